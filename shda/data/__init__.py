@@ -1,0 +1,1 @@
+"""Domains, file readers, downloads, noise and splits."""

@@ -1,0 +1,37 @@
+"""A domain: rows of features, each with a class."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Features ``X`` (dense or sparse), class indices ``y`` from 0, and the classes' names."""
+
+    X: Any
+    y: np.ndarray
+    classes: list[str]
+    notes: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_labels(cls, X: Any, labels: np.ndarray) -> Self:
+        """Number the distinct labels in ascending order."""
+        names, y = np.unique(labels, return_inverse=True)
+        return cls(X, y.ravel(), [str(name) for name in names])
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.X[rows], self.y[rows], self.classes, self.notes)
+
+    def rows_by_class(self) -> list[np.ndarray]:
+        return [np.flatnonzero(self.y == c) for c in range(len(self.classes))]
+
+
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """Return a float32 copy of ``X`` whose rows have length 1. A zero row stays zero."""
+    # Dividing by the largest entry first keeps the squares from overflowing or vanishing.
+    largest = np.abs(X).max(axis=1, keepdims=True)
+    X = (X / np.where(largest > 0, largest, 1)).astype(np.float32, order="C", copy=False)
+    X /= np.maximum(np.sqrt(np.einsum("ij,ij->i", X, X)), 1)[:, None]
+    return X

@@ -1,0 +1,1 @@
+"""From a config to tasks and runs, and the jobs that execute and score them."""

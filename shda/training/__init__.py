@@ -1,0 +1,1 @@
+"""The stacked full-batch training loop and its layers and losses."""
