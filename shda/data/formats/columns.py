@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from shda.data.formats.classes import class_name
 from shda.data.formats.contents import (
+    ADDED_COLUMNS,
+    MARKS,
     USUAL_LABEL_NAMES,
     Contents,
     Options,
@@ -28,9 +30,11 @@ def split_columns(table: Table, options: Options) -> Contents:
     """Return the features and labels of a table, or name the first cell that prevents it."""
     if not len(table.rows):
         raise InputError("It has no rows below its header.")
+    _check_not_predicted(table)
     label = _label_column(table, options)
     filters = {find_column(name, table): value for name, value in options.where.items()}
     identifiers = {find_column(name, table): "named" for name in options.id_columns}
+    identifiers |= {j: "named" for name in options.maybe_ids for j in matches(name, table.names)}
     if label in identifiers:
         raise InputError(f"{table.names[label]!r} cannot be both the labels and an identifier.")
     others = [j for j in range(len(table.names)) if j not in {label, *filters, *identifiers}]
@@ -87,6 +91,19 @@ def texts(column: pa.ChunkedArray) -> list[str]:
     # NumPy knows the shortest text of a float32, which a Python float would lengthen.
     values = column.to_numpy() if pa.types.is_floating(column.type) else column.to_pylist()
     return [as_text(value) for value in values]
+
+
+def _check_not_predicted(table: Table) -> None:
+    """Predicted labels, read back as given ones, would make any accuracy meaningless."""
+    if tuple(re.sub(r"_\d+$", "", name) for name in table.names[-2:]) != ADDED_COLUMNS:
+        return
+    confidence, marks = (texts(column) for column in table.columns[-2:])
+    given = {text for text, mark in zip(confidence, marks, strict=True) if fold(mark) == MARKS[0]}
+    if set(map(fold, marks)) == set(MARKS) and given == {""}:
+        raise InputError(
+            "It is an output of shda label, whose predicted labels would count as given. Add new "
+            "labels to the original file, or delete the last two columns to accept them all."
+        )
 
 
 def _label_column(table: Table, options: Options) -> int:

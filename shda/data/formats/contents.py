@@ -14,6 +14,9 @@ MAX_COLUMNS = 101_000
 MAX_TABLE_CELLS = 250_000_000
 MAX_ARRAY_CELLS = 1_000_000_000
 USUAL_LABEL_NAMES = ("label", "labels", "class", "y", "target", "gnd")
+# The columns that `shda label` adds, and the values of the second.
+ADDED_COLUMNS = ("confidence", "predicted")
+MARKS = ("false", "true")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +27,8 @@ class Options:
     features: str | None = None
     cell: int | None = None
     id_columns: Sequence[str] = ()
+    maybe_ids: Sequence[str] = ()
+    """Identifier columns that the file need not have."""
     where: Mapping[str, str] = field(default_factory=dict)
     format: str | None = None
     sheet: str | None = None

@@ -206,7 +206,11 @@ def _table(rows: Iterator[Row], options: Options) -> Table:
         pa.chunked_array([cells.slice(j * n, n) for cells, n in blocks], pa.string())
         for j in range(width)
     ]
-    return Table(names=names, columns=columns, rows=np.array(numbers))
+    # A delimiter at the end of every line, or a margin in a sheet, is not a column.
+    used = [j for j in range(width) if names[j].strip() or _filled(columns[j].unique().to_pylist())]
+    return Table(
+        names=[names[j] for j in used], columns=[columns[j] for j in used], rows=np.array(numbers)
+    )
 
 
 def _fitted(row: Row, width: int) -> list[str]:

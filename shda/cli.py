@@ -1,0 +1,136 @@
+"""The `shda` command. Each subcommand imports what it needs, so that help appears at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from shda.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Print what the user can mend as one message, and exit with status 1."""
+    try:
+        yield
+    except (InputError, OSError, MemoryError) as error:
+        cause = "Out of memory. " if isinstance(error, MemoryError) else ""
+        typer.echo(f"Error: {cause}{error}", err=True)
+        raise typer.Exit(1) from error
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"shda {version('shda')}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool,
+        Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Semi-supervised heterogeneous domain adaptation."""
+
+
+def _text(metavar: str, help: str, *names: str) -> typer.models.OptionInfo:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+@app.command(no_args_is_help=True)
+def label(
+    file: Annotated[Path, Argument(metavar="FILE", help="Features, with a few rows labelled.")],
+    output: Annotated[Path, _text("OUT.csv", "The .csv or .tsv file to write.", "--output", "-o")],
+    label_column: Annotated[
+        str | None, _text("NAME", "The column or variable with the labels; -1 is the last column.")
+    ] = None,
+    id_column: Annotated[
+        list[str] | None, _text("NAME", "A column to keep, but not as a feature. Repeatable.")
+    ] = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="A built-in method, or package.module:Class.")
+    ] = "GraphSelfTraining",
+    source: Annotated[
+        Path | None, _text("FILE", "A fully labelled source domain, for a method that uses one.")
+    ] = None,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")] = 0,
+    suggest: Annotated[
+        int, Option(min=0, max=1000, metavar="N", help="How many rows to suggest labelling next.")
+    ] = 10,
+    unlabelled: Annotated[
+        list[str] | None, _text("TEXT", "A label that counts as empty, such as NA. Repeatable.")
+    ] = None,
+    ignore_case: Annotated[
+        bool | None, _text("", "Whether Cat and cat are one class.", "--ignore-case/--match-case")
+    ] = None,
+    format: Annotated[
+        str | None, _text("NAME", "csv, tsv, xlsx, parquet, npy, npz, hdf5, mat or svmlight.")
+    ] = None,
+    delimiter: Annotated[str | None, _text("MARK", "The character between cells.")] = None,
+    decimal: Annotated[str | None, _text("MARK", "The decimal mark: . or ,")] = None,
+    encoding: Annotated[str, _text("NAME", "The text encoding, if not UTF-8.")] = "utf-8-sig",
+    sheet: Annotated[str | None, _text("NAME", "The sheet of a workbook.")] = None,
+    features: Annotated[str | None, _text("NAME", "The variable with the features.")] = None,
+    cell: Annotated[int | None, _text("N", "The entry of a MATLAB cell array, from 0.")] = None,
+    source_label_column: Annotated[str | None, _text("NAME", "The source's labels.")] = None,
+    source_id_column: Annotated[list[str] | None, _text("NAME", "A source identifier.")] = None,
+    source_features: Annotated[str | None, _text("NAME", "The source's features.")] = None,
+    source_cell: Annotated[int | None, _text("N", "The source's cell entry.")] = None,
+    source_format: Annotated[str | None, _text("NAME", "The source's format.")] = None,
+) -> None:
+    """Fill in the empty labels of FILE.
+
+    Writes the same table with the labels, a confidence and a mark on the predicted rows. Prints
+    a cross-validated accuracy, and the rows most worth labelling next.
+    """
+    from shda.data.formats.contents import Options
+    from shda.labelling.job import Job, label_file
+    from shda.labelling.report import report
+
+    job = Job(
+        file=file,
+        output=output,
+        options=Options(
+            labels=label_column,
+            id_columns=id_column or (),
+            format=format,
+            delimiter=delimiter and delimiter.replace("\\t", "\t"),
+            decimal=decimal,
+            encoding=encoding,
+            sheet=sheet,
+            features=features,
+            cell=cell,
+        ),
+        method=method,
+        source=source,
+        source_options=Options(
+            labels=source_label_column,
+            id_columns=source_id_column or (),
+            format=source_format,
+            encoding=encoding,
+            features=source_features,
+            cell=source_cell,
+        ),
+        unlabelled=unlabelled or (),
+        ignore_case=ignore_case,
+        seed=seed,
+        n_suggestions=suggest,
+    )
+    with plain_errors():
+        outcome = label_file(job)
+    typer.echo(report(outcome))

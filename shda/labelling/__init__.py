@@ -1,0 +1,1 @@
+"""Filling in the empty labels of a user's file: the work behind `shda label`."""

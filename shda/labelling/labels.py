@@ -1,0 +1,112 @@
+"""Which rows have a label, and which class each label names."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shda.data.formats.classes import class_name, sort_classes
+from shda.data.formats.contents import Contents, listing
+from shda.errors import InputError
+from shda.methods.problem import UNLABELLED
+
+MAX_CLASSES = 1000
+LIKELY_MARKS = ("-1", "NA", "N/A", "NaN", "nan", "null", "None", "?", "-", "unknown", "0")
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each row's class index in ``y``, and each class's name and commonest spelling.
+
+    ``marks`` are the labels, other than the empty one, that were taken to mean "unlabelled".
+    """
+
+    y: np.ndarray
+    classes: list[str]
+    spellings: list[str]
+    marks: list[str]
+    ignore_case: bool
+
+    def encode_source(self, names: list[str]) -> np.ndarray:
+        """Return the class indices of a source, which must have the same classes."""
+        names = [name.casefold() if self.ignore_case else name for name in names]
+        codes = {name: code for code, name in enumerate(self.classes)}
+        if extra := set(names) - set(codes):
+            raise InputError(
+                f"The source's classes {_quoted(extra)} have no labelled row in the file, whose "
+                f"classes are {_quoted(codes)}. Label a row of each, or drop them from the source."
+            )
+        if absent := set(codes) - set(names):
+            raise InputError(f"The source has no row of the classes {_quoted(absent)}.")
+        return np.array([codes[name] for name in names])
+
+
+def find_labels(
+    contents: Contents, kind: str, marks: Sequence[str], ignore_case: bool | None
+) -> Labels:
+    """Number the classes. With ``ignore_case=None``, names that differ only in case are refused."""
+    names = [class_name(label) for label in contents.labels]
+    marks = [class_name(mark) for mark in marks] or _usual_marks(set(names), contents, kind)
+    marked = [mark for mark in marks if mark and mark in names]
+    names = ["" if name in marks else name for name in names]
+    if ignore_case:
+        names = [name.casefold() for name in names]
+    classes = sort_classes(filter(None, names))
+    _check_classes(names, classes, contents.table.names[contents.label_column])
+    if ignore_case is None:
+        _check_case(names, classes, contents.table.rows)
+    codes = {name: code for code, name in enumerate(classes)}
+    typed = Counter(zip(names, map(str.strip, contents.labels), strict=True))
+    spelling = {name: text for (name, text), _ in reversed(typed.most_common())}
+    return Labels(
+        y=np.array([codes.get(name, UNLABELLED) for name in names]),
+        classes=classes,
+        spellings=[spelling[name] for name in classes],
+        marks=marked,
+        ignore_case=bool(ignore_case),
+    )
+
+
+def _usual_marks(names: set[str], contents: Contents, kind: str) -> list[str]:
+    """An array of integers has no empty cell, so its formats have conventions of their own."""
+    if contents.classes:
+        return [] if "-1" in contents.classes else ["-1"]
+    if kind in ("csv", "tsv", "xlsx", "parquet") or "" in names:
+        return []
+    if kind == "svmlight" and names == {"-1", "0", "1"}:
+        return ["0"]
+    return ["-1"] if len(names) > 2 else []
+
+
+def _check_classes(names: list[str], classes: list[str], column: str) -> None:
+    if "" not in names:
+        mark = next((mark for mark in LIKELY_MARKS if mark in classes), "TEXT")
+        raise InputError(
+            f"No label in {column!r} is empty, so there is nothing to label. If one of "
+            f"{_quoted(classes)} marks the unlabelled rows, name it, as in --unlabelled='{mark}'."
+        )
+    if len(classes) < 2:
+        found = f"only {classes[0]!r}" if classes else "no labels"
+        raise InputError(f"{column!r} holds {found}. Label rows of at least two classes.")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"{column!r} holds {len(classes):,} different labels, past the limit of "
+            f"{MAX_CLASSES:,} classes. Is it the right column?"
+        )
+
+
+def _check_case(names: list[str], classes: list[str], rows: np.ndarray) -> None:
+    seen: dict[str, str] = {}
+    for name in classes:
+        other = seen.setdefault(name.casefold(), name)
+        if other != name:
+            raise InputError(
+                f"The labels {other!r} (row {rows[names.index(other)]}) and {name!r} (row "
+                f"{rows[names.index(name)]}) differ only in letter case. Give --ignore-case if "
+                "they are one class, or --match-case if they are two."
+            )
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return listing(map(repr, sort_classes(names)))
