@@ -1,0 +1,154 @@
+"""The first layer's product X·W, in three exact forms.
+
+Full-batch training multiplies the same rows X at every step, and this product is most of the
+cost. Each form keeps X·W in ``output``, which autograd treats as a leaf. ``step`` takes the
+gradient of that output, updates W and refreshes the output in place.
+"""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+
+from shda.training import layers
+from shda.training.optimisers import Optimiser
+
+SPARSE_COST = 2.5
+"""The time that a stored entry of a sparse product takes, relative to a dense entry."""
+SPARSE_FROM = 100_000
+"""The size of X from which a sparse product repays its overhead."""
+TILE_COLUMNS = 96
+BLOCK_ROWS = 512
+
+
+class InputProduct(Protocol):
+    output: Tensor
+
+    def step(self, gradient: Tensor) -> None: ...
+
+    def weight(self) -> Tensor: ...
+
+
+def input_product(
+    rows: Sequence[np.ndarray], weight: Tensor, optimiser: Optimiser, dtype: torch.dtype
+) -> InputProduct:
+    """Choose the form that needs the least arithmetic. ``weight`` is (runs, width, hidden)."""
+    n, width = max(len(X) for X in rows), weight.shape[1]
+    costs: dict[type, float] = {DenseProduct: 2 * n * width}
+    if optimiser.is_linear:
+        costs[SampleSpaceProduct] = n * n
+    if weight.device.type == "cpu" and n * width >= SPARSE_FROM:
+        costs[SparseProduct] = 2 * SPARSE_COST * max(np.count_nonzero(X) for X in rows)
+    return min(costs, key=costs.__getitem__)(rows, weight, optimiser, dtype)
+
+
+class DenseProduct:
+    """The plain form."""
+
+    def __init__(
+        self, rows: Sequence[np.ndarray], weight: Tensor, optimiser: Optimiser, dtype: torch.dtype
+    ) -> None:
+        self.X = layers.stack_rows(rows, weight.device).to(dtype)
+        self.optimiser, self.slot = optimiser, optimiser.slot(weight)
+        self.gradient = torch.empty_like(weight)
+        self.output = layers.product(self.X, weight, dtype)
+
+    def step(self, gradient: Tensor) -> None:
+        layers.product(self.X.mT, gradient, self.X.dtype, out=self.gradient)
+        self.optimiser.update(self.slot, self.gradient)
+        layers.product(self.X, self.slot.value, self.X.dtype, out=self.output)
+
+    def weight(self) -> Tensor:
+        return self.slot.value
+
+
+class SampleSpaceProduct:
+    """For a linear optimiser W stays κ·W₀ + Xᵀ·Γ, so train κ and Γ through the Gram matrix."""
+
+    def __init__(
+        self, rows: Sequence[np.ndarray], weight: Tensor, optimiser: Optimiser, dtype: torch.dtype
+    ) -> None:
+        self.X, self.initial = layers.stack_rows(rows, weight.device), weight
+        self.gram = (self.X @ self.X.mT).to(dtype)
+        self.initial_output = self.X @ weight
+        self.output = self.initial_output.clone()
+        self.optimiser = optimiser
+        self.scale = optimiser.slot(weight.new_ones(1))
+        self.coefficients = optimiser.slot(torch.zeros_like(self.output))
+
+    def step(self, gradient: Tensor) -> None:
+        self.optimiser.update(self.scale, torch.zeros_like(self.scale.value))
+        self.optimiser.update(self.coefficients, gradient)
+        layers.product(self.gram, self.coefficients.value, self.gram.dtype, out=self.output)
+        self.output.addcmul_(self.initial_output, self.scale.value)
+
+    def weight(self) -> Tensor:
+        return self.scale.value * self.initial + self.X.mT @ self.coefficients.value
+
+
+class SparseProduct:
+    """Skips the zeros of X, always in float32.
+
+    W is cut into tiles of columns. A tile's gradient, update and next product follow each other
+    while it is in the processor's cache, so a step reads the weights from memory only once.
+    """
+
+    def __init__(
+        self, rows: Sequence[np.ndarray], weight: Tensor, optimiser: Optimiser, dtype: torch.dtype
+    ) -> None:
+        self.optimiser = optimiser
+        self.matrices = [(SparseMatrix(X), SparseMatrix(X.T)) for X in rows]
+        self.tiles = [
+            [optimiser.slot(tile.contiguous()) for tile in W.split(TILE_COLUMNS, dim=1)]
+            for W in weight
+        ]
+        self.output = weight.new_zeros(len(rows), max(len(X) for X in rows), weight.shape[2])
+        for X, W, output in zip(rows, weight, self.output, strict=True):
+            output[: len(X)] = torch.tensor(X) @ W
+
+    def step(self, gradient: Tensor) -> None:
+        for run, (X, X_transposed) in enumerate(self.matrices):
+            gradients = gradient[run, : X.n_rows].split(TILE_COLUMNS, dim=1)
+            outputs = self.output[run, : X.n_rows].split(TILE_COLUMNS, dim=1)
+            for tile, part, output in zip(self.tiles[run], gradients, outputs, strict=True):
+                self.optimiser.update(tile, X_transposed @ part.contiguous())
+                output.copy_(X @ tile.value)
+
+    def weight(self) -> Tensor:
+        return torch.stack([torch.cat([t.value for t in tiles], dim=1) for tiles in self.tiles])
+
+
+class SparseMatrix:
+    """A sparse left factor. ``embedding_bag`` is torch's quickest kernel for this product.
+
+    The right factor is read in blocks of rows that fit the cache, and the blocks' sums are added.
+    """
+
+    def __init__(self, X: np.ndarray) -> None:
+        self.n_rows = len(X)
+        # A block must give each row enough entries to repay adding up the partial sums.
+        blocks = max(1, min(X.shape[1] // BLOCK_ROWS, np.count_nonzero(X) // (64 * len(X))))
+        entries = sparse.coo_array(X)
+        block = entries.col.astype(np.int64) * blocks // X.shape[1]
+        bags = sparse.csr_array(
+            (entries.data, (block * len(X) + entries.row, entries.col)),
+            shape=(blocks * len(X), X.shape[1]),
+        )
+        self.values = torch.tensor(bags.data)
+        self.columns = torch.tensor(bags.indices, dtype=torch.int32)
+        self.offsets = torch.tensor(bags.indptr, dtype=torch.int32)
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        sums = embedding_bag(
+            self.columns,
+            dense,
+            self.offsets,
+            mode="sum",
+            per_sample_weights=self.values,
+            include_last_offset=True,
+        )
+        return sums if len(sums) == self.n_rows else sums.unflatten(0, (-1, self.n_rows)).sum(0)

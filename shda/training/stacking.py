@@ -1,0 +1,45 @@
+"""Which runs train together: those of one shape, as many as fit in memory."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+import torch
+
+from shda.methods.problem import Problem
+from shda.training.layers import Layer
+
+CPU_STACK_BYTES = 32 * 2**20
+"""On a CPU, stacking only saves call overhead, and costs more once a stack outgrows the cache."""
+GPU_HEADROOM = 0.6
+
+
+def run_bytes(problem: Problem, layers: dict[str, Layer]) -> int:
+    """Estimate one run's memory: weights with their gradients and moments, and activations."""
+    floats = problem.X_source.size
+    for layer in layers.values():
+        floats += 6 * layer.inputs * layer.outputs
+        if layer.rows is not None:
+            floats += len(layer.rows) * (layer.inputs + 8 * layer.outputs)
+    return 4 * floats
+
+
+def memory_budget(device: torch.device) -> float:
+    """The bytes that a stack may take. It ignores what is free now, so that stacks repeat."""
+    if device.type == "cpu":
+        return CPU_STACK_BYTES
+    total = torch.cuda.get_device_properties(device).total_memory
+    return GPU_HEADROOM * total * torch.cuda.get_per_process_memory_fraction(device.index)
+
+
+def stacks(
+    problems: Sequence[Problem], layers: Sequence[dict[str, Layer]], budget: float
+) -> Iterator[list[int]]:
+    """Yield the indices of the runs in each stack."""
+    groups: dict[Hashable, list[int]] = {}
+    for index, problem in enumerate(problems):
+        shape = (problem.X.shape, problem.X_source.shape[1], problem.n_classes)
+        groups.setdefault(shape, []).append(index)
+    for group in groups.values():
+        largest = max(run_bytes(problems[index], layers[index]) for index in group)
+        size = max(1, int(budget // largest))
+        for start in range(0, len(group), size):
+            yield group[start : start + size]
