@@ -1,0 +1,54 @@
+"""DANN: adversarial alignment of the whole domains."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor, nn
+
+from shda.universal.layers import BOTTLENECK_WIDTH, Discriminator, domain_loss, reverse_gradient
+from shda.universal.loop import Batch
+from shda.universal.neural import NeuralEstimator
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DANN(NeuralEstimator):
+    """Minimises the source's cross-entropy while the features fool a domain discriminator.
+
+    Every row is aligned, whether or not the other domain has its class.
+
+    Parameters
+    ----------
+    threshold : float
+        A row is unknown if its largest probability, the known-ness score, is below this.
+    discriminator_width : int
+        Units in each of a discriminator's two hidden layers.
+    steps, batch_size, learning_rate, horizon, backbone, random_state, device
+        See :class:`shda.universal.neural.NeuralEstimator`.
+
+    References
+    ----------
+    Ganin et al., "Domain-Adversarial Training of Neural Networks", JMLR 2016.
+    """
+
+    threshold: float = 0.5
+    discriminator_width: int = 1024
+    steps: int = 1000
+    batch_size: int = 36
+    learning_rate: float = 0.01
+    horizon: float = 0.5
+    backbone: nn.Module | None = None
+    random_state: int | None = None
+    device: str = "auto"
+
+    def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
+        return {
+            "classifier": nn.Linear(BOTTLENECK_WIDTH, n_classes),
+            "adversary": Discriminator(self.discriminator_width, rng),
+        }
+
+    def _loss(self, batch: Batch) -> Tensor:
+        domain = self.network_["adversary"](reverse_gradient(batch.z, batch.reversal))
+        return self._source_loss(batch) + domain_loss(domain, len(batch.y))
+
+    def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return self._judge_by_confidence(z, self.threshold)

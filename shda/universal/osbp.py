@@ -1,0 +1,51 @@
+"""OSBP: open set adaptation by backpropagation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor, nn
+
+from shda.universal.layers import BOTTLENECK_WIDTH, reverse_gradient
+from shda.universal.loop import Batch
+from shda.universal.neural import NeuralEstimator
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class OSBP(NeuralEstimator):
+    """A classifier with one more output, whose probability r means "unknown".
+
+    Beside the source's cross-entropy, the classifier minimises -(ln r + ln(1 - r)) / 2 on the
+    target and the features maximise it. A row is unknown if that output is its largest, and
+    its known-ness score is 1 - r.
+
+    Parameters
+    ----------
+    steps, batch_size, learning_rate, horizon, backbone, random_state, device
+        See :class:`shda.universal.neural.NeuralEstimator`.
+
+    References
+    ----------
+    Saito et al., "Open Set Domain Adaptation by Backpropagation", ECCV 2018.
+    """
+
+    steps: int = 1000
+    batch_size: int = 36
+    learning_rate: float = 0.01
+    horizon: float = 0.5
+    backbone: nn.Module | None = None
+    random_state: int | None = None
+    device: str = "auto"
+
+    def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
+        return {"classifier": nn.Linear(BOTTLENECK_WIDTH, n_classes + 1)}
+
+    def _loss(self, batch: Batch) -> Tensor:
+        target = reverse_gradient(batch.z[len(batch.y) :], 1.0)
+        log_p = self.network_["classifier"](target).log_softmax(dim=1)
+        boundary = -(log_p[:, -1] + log_p[:, :-1].logsumexp(dim=1)).mean() / 2
+        return self._source_loss(batch) + boundary
+
+    def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        p = self.network_["classifier"](z).softmax(dim=1)
+        best, codes = p[:, :-1].max(dim=1)
+        return codes, p[:, :-1].sum(dim=1), best >= p[:, -1]

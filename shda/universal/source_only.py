@@ -1,0 +1,48 @@
+"""A classifier trained on the source alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor, nn
+
+from shda.universal.layers import BOTTLENECK_WIDTH, NormalisedClassifier
+from shda.universal.loop import Batch
+from shda.universal.neural import NeuralEstimator
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class SourceOnly(NeuralEstimator):
+    """Minimises the source's cross-entropy, and rejects the rows that it is unsure of.
+
+    Parameters
+    ----------
+    normalised : bool
+        Use S-UAN's classifier, which reads features scaled to length 2. This separates the
+        effect of that classifier from the effect of adaptation.
+    threshold : float
+        A row is unknown if its largest probability, the known-ness score, is below this.
+    steps, batch_size, learning_rate, horizon, backbone, random_state, device
+        See :class:`shda.universal.neural.NeuralEstimator`.
+    """
+
+    normalised: bool = False
+    threshold: float = 0.5
+    steps: int = 1000
+    batch_size: int = 36
+    learning_rate: float = 0.01
+    horizon: float = 0.5
+    backbone: nn.Module | None = None
+    random_state: int | None = None
+    device: str = "auto"
+
+    trains_on_target = False
+
+    def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
+        layer = NormalisedClassifier if self.normalised else nn.Linear
+        return {"classifier": layer(BOTTLENECK_WIDTH, n_classes)}
+
+    def _loss(self, batch: Batch) -> Tensor:
+        return self._source_loss(batch)
+
+    def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return self._judge_by_confidence(z, self.threshold)

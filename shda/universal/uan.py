@@ -1,0 +1,110 @@
+"""UAN: the universal adaptation network."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from shda.universal.layers import (
+    BOTTLENECK_WIDTH,
+    Discriminator,
+    domain_loss,
+    normalise_weights,
+    reverse_gradient,
+    weighted_domain_loss,
+)
+from shda.universal.loop import Batch
+from shda.universal.neural import ROWS_PER_BLOCK, NeuralEstimator
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class UAN(NeuralEstimator):
+    """Adversarial alignment, with rows weighted by domain similarity and entropy.
+
+    A second discriminator D', which does not affect the features, says how like the source a row
+    is. With h_T the entropy of the prediction at temperature T, as a share of its maximum, a
+    source row weighs h_10 - D' and a target row D' - h_1, which is also its known-ness score.
+
+    Parameters
+    ----------
+    rejection_margin : float
+        A row is unknown if its score is below minus this. The paper's threshold is -0.5.
+    double_softmax : bool
+        Apply softmax twice in the cross-entropy, as the authors' code does.
+    discriminator_width : int
+        Units in each of a discriminator's two hidden layers.
+    steps, batch_size, learning_rate, horizon, backbone, random_state, device
+        See :class:`shda.universal.neural.NeuralEstimator`.
+
+    Attributes
+    ----------
+    source_weights_, target_weights_ : ndarray
+        Each row's weight after training, before normalisation.
+
+    References
+    ----------
+    You et al., "Universal Domain Adaptation", CVPR 2019.
+    """
+
+    rejection_margin: float = 0.5
+    double_softmax: bool = False
+    discriminator_width: int = 1024
+    steps: int = 1000
+    batch_size: int = 36
+    learning_rate: float = 0.01
+    horizon: float = 0.5
+    backbone: nn.Module | None = None
+    random_state: int | None = None
+    device: str = "auto"
+
+    def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
+        return {
+            "classifier": nn.Linear(BOTTLENECK_WIDTH, n_classes),
+            "adversary": Discriminator(self.discriminator_width, rng),
+            "observer": Discriminator(self.discriminator_width, rng),
+        }
+
+    def _loss(self, batch: Batch) -> Tensor:
+        n = len(batch.y)
+        logits = self.network_["classifier"](batch.z)
+        domain = self.network_["observer"](batch.z.detach())
+        with torch.no_grad():
+            source = normalise_weights(source_weights(logits[:n], domain[:n]))
+            target = normalise_weights(target_weights(logits[n:], domain[n:]))
+        z = reverse_gradient(batch.z, batch.reversal)
+        outputs = logits[:n].softmax(dim=1) if self.double_softmax else logits[:n]
+        return (
+            F.cross_entropy(outputs, batch.y)
+            + weighted_domain_loss(self.network_["adversary"], z, source, target)
+            + domain_loss(domain, n)
+        )
+
+    def _outputs(self, z: Tensor) -> tuple[Tensor, Tensor]:
+        return self.network_["classifier"](z), self.network_["observer"](z)
+
+    def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        logits, domain = self._outputs(z)
+        scores = target_weights(logits, domain)
+        return logits.argmax(dim=1), scores, scores >= -self.rejection_margin
+
+    def _record(self, z: Tensor, X_source: Any, y_source: np.ndarray) -> None:
+        blocks = self._embed(X_source).split(ROWS_PER_BLOCK)
+        weights = [source_weights(*self._outputs(block)) for block in blocks]
+        self.source_weights_ = torch.cat(weights).numpy()
+        self.target_weights_ = self._decision(z).scores
+
+
+def source_weights(logits: Tensor, domain: Tensor) -> Tensor:
+    return _scaled_entropy(logits / 10) - domain.sigmoid()
+
+
+def target_weights(logits: Tensor, domain: Tensor) -> Tensor:
+    return domain.sigmoid() - _scaled_entropy(logits)
+
+
+def _scaled_entropy(logits: Tensor) -> Tensor:
+    return torch.special.entr(logits.softmax(dim=1)).sum(dim=1) / math.log(logits.shape[1])
