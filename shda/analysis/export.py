@@ -61,10 +61,7 @@ def read_table(csv_path: str | Path) -> pd.DataFrame:
         return pd.DataFrame()
     # pandas ignores quotes when it infers types, so they are inferred with the text blanked out.
     table = pd.read_csv(
-        io.StringIO(_QUOTED.sub("text", content)),
-        skip_blank_lines=False,
-        float_precision="round_trip",
-        low_memory=False,
+        io.StringIO(_QUOTED.sub("text", content)), skip_blank_lines=False, low_memory=False
     )
     text = pd.read_csv(io.StringIO(content), dtype=str, na_filter=False, skip_blank_lines=False)
     table.columns = text.columns

@@ -95,14 +95,7 @@ def observations(
 
 
 def _combine(checks: list[Check]) -> str:
-    verdicts = {check.verdict for check in checks} - {"not tested"}
-    if not verdicts:
-        return "not tested"
-    if "mixed" in verdicts or {"holds", "fails"} <= verdicts:
-        return "mixed"
-    if "fails" in verdicts:
-        return "fails"
-    return "holds" if verdicts == {"holds"} else "inconclusive"
+    return Check("all", [vote for check in checks for vote in check.votes]).verdict
 
 
 def _votes(pro: pd.Series, contra: pd.Series) -> list[int]:
@@ -135,12 +128,7 @@ def _beats(comparisons: pd.DataFrame | None, role: str) -> list[int]:
     if comparisons is None or comparisons.empty:
         return []
     study, level = comparisons["study"], comparisons["level"]
-    is_second = level != level.groupby(study).transform("first")
-    with_noise = (
-        study.isin(NOISE_STUDIES)
-        | ((study == "control") & (level == NOISE))
-        | ((study == "text_vs_noise") & is_second)
-    )
+    with_noise = study.isin(NOISE_STUDIES) | (level == NOISE)
     rows = comparisons[
         with_noise & (comparisons["role"] == "paper") & (comparisons["against_role"] == role)
     ]

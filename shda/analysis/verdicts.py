@@ -25,8 +25,6 @@ CONTROL_CONTRASTS = {
 }
 POOLED_CONTRAST = "other levels vs first"
 
-# Studies whose levels are kinds of source, which are compared one by one.
-UNPOOLED_STUDIES = ("text_vs_noise", "control")
 TARGET_ONLY_STUDY = "target_only"
 ALL_LEVELS = "all"
 
@@ -78,7 +76,9 @@ def comparisons(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     _check(runs, alpha)
     rows = []
     for study, study_runs in runs.groupby("study", sort=False):
-        if study not in UNPOOLED_STUDIES:
+        if study == "text_vs_noise":
+            study_runs = study_runs.assign(level=np.where(_is_first(study_runs), REAL, NOISE))
+        elif study != "control":
             study_runs = study_runs.assign(level=ALL_LEVELS)
         for level, level_runs in study_runs.groupby("level", sort=False):
             rows += _compare(level_runs, study, level)
@@ -112,13 +112,18 @@ def _names(runs: pd.DataFrame) -> dict[str, str]:
     return {column: runs[column].iloc[0] for column in METHOD}
 
 
+def _is_first(runs: pd.DataFrame) -> pd.Series:
+    """Which runs of a study are at their panel's first level, its reference."""
+    return runs["level"] == runs.groupby("panel")["level"].transform("first")
+
+
 def _contrasts(study: str, runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Yield each contrast's runs, with their ``difference`` from the reference on that split."""
     levels = runs["level"]
     if study == "control":
         sides = {name: (levels == a, levels == b) for name, (a, b) in CONTROL_CONTRASTS.items()}
     else:
-        is_first = levels == levels.groupby(runs["panel"].to_numpy()).transform("first")
+        is_first = _is_first(runs)
         sides = {POOLED_CONTRAST: (~is_first, is_first)}
     keys = ["panel", *METHOD, *SPLIT]
     for name, (changed, reference) in sides.items():
@@ -178,7 +183,7 @@ def _judge(effects: list[_Effect], margin: float, alpha: float) -> Iterator[dict
         pooled, cells = effect.pooled, effect.cells
         smallest_margin = np.maximum(pooled_margins[i], effect.unevenness(alpha))
         significant = p_different[i] < alpha
-        # Holm's adjustment is monotone, so a cell test that gave the row's p-value shares its fate.
+        # The cell test is significant if it gave the row's p-value, or passes Holm's hardest step.
         by_cell = effect.p_cells(margin) <= max(effect.p_different(margin), alpha / len(effects))
         if np.isnan(pooled.error):
             verdict, note = "inconclusive", "One trial gives no estimate of the error."

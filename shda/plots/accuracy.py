@@ -1,6 +1,7 @@
 """Scores by level and method, as curves or bars, with t intervals over trials."""
 
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,12 +65,15 @@ def bars(
     """One bar per method and level in each panel. A target-only method has a single grey bar."""
     means, looks = _means(runs, y), style.looks(runs)
     levels = means.loc[means["uses_source"], "level"].unique()
-    fills = {
-        level: {"facecolor": style.PALETTE[i % 10], "hatch": HATCHES[i % len(HATCHES)]}
+    fills: dict[str, dict[str, Any]] = {
+        level: {
+            "facecolor": style.PALETTE[i % len(style.PALETTE)],
+            "hatch": HATCHES[i % len(HATCHES)],
+        }
         for i, level in enumerate(levels)
     }
-    grey = {"facecolor": "#999999", "hatch": ""}
-    most_bars = means.groupby("panel")["uses_source"].agg(lambda used: used.sum()).max()
+    grey: dict[str, Any] = {"facecolor": "#999999", "hatch": ""}
+    most_bars = means.groupby("panel")["uses_source"].sum().max()
     height = 1.2 + 0.12 * most_bars + 0.2 * len(looks)
     count = means["panel"].nunique()
     figure, axes = style.panels(count, 2 if count == 4 else 3, (6.8 if count == 1 else 5.2, height))
@@ -127,21 +131,32 @@ def _draw_curves(ax: Axes, means: pd.DataFrame, looks: dict[str, style.Look]) ->
     flat = flat.assign(x=len(levels) - 1 + span * (0.1 + 0.035 * np.arange(len(flat))))
     left = -0.08 * span
 
-    for label, points in pd.concat([flat, moving]).groupby("label", sort=False):
-        look = looks[label]
-        if not points["uses_source"].all():
-            ends = [left, points["x"].iloc[0]]
-            ax.plot(ends, [points["mean"].iloc[0]] * 2, "--", color=look.colour, linewidth=1)
-        points = points.sort_values("x")
-        size = 9 if look.marker == "*" else 5
-        ax.plot("x", "mean", data=points, color=look.colour, marker=look.marker, markersize=size)
-        ax.vlines("x", "low", "high", data=points, color=look.colour, linewidth=1, alpha=0.7)
+    points = pd.concat([flat, moving])
+    colours = {label: look.colour for label, look in looks.items()}
+    shades = [colours[label] for label in points["label"]]
+    ax.hlines(flat["mean"], left, flat["x"], shades[: len(flat)], "--", lw=1)
+    ax.vlines(points["x"], points["low"], points["high"], shades, linewidth=1, alpha=0.7)
+    sns.lineplot(
+        points,
+        x="x",
+        y="mean",
+        hue="label",
+        style="label",
+        palette=colours,
+        markers={label: look.marker for label, look in looks.items()},
+        dashes=False,
+        estimator=None,
+        markersize=5.5,
+        markeredgewidth=0,
+        legend=False,
+        ax=ax,
+    )
 
     stride = ceil(len(levels) / MOST_TICKS)
     names = [style.wrap(level, 30) for level in levels[::stride]]
     crowded = max(map(len, names)) * len(names) > 36
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    ax.set_xticks(range(0, len(levels), stride), names, **slant)
+    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(range(0, len(levels), stride), names, **(slant if crowded else {}))
     ax.set_xlim(left, len(levels) - 1 + span * (0.1 + 0.035 * len(flat)))
     ax.grid(False, axis="x")
     sns.despine(ax=ax)

@@ -2,6 +2,7 @@
 
 from itertools import product
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,10 +18,10 @@ from shda.analysis.correlation import ACROSS_DOMAINS, ACROSS_STEPS, LOSSES, view
 from shda.analysis.statistics import CONFIDENCE, intervals
 from shda.plots import style
 
-LOSS_NAMES = {"L_s": "Source loss L_s", "L_st": "Domain divergence L_st"}
+LOSS_NAMES = {"L_s": "Source loss Lₛ", "L_st": "Domain divergence Lₛₜ"}
 MOST_CLASS_NAMES = 20
 MOST_TICKS = 12
-GROUPS = {
+GROUPS: dict[str, dict[str, Any]] = {
     "source": {"marker": "+", "s": 14, "linewidths": 0.6, "alpha": 0.6},
     "unlabelled": {"marker": "o", "s": 7, "linewidths": 0, "alpha": 0.8},
     "labelled": {"marker": "^", "s": 34, "linewidths": 0.6, "edgecolors": "black"},
@@ -53,12 +54,14 @@ def correlation(traces: pd.DataFrame, spearman: pd.DataFrame) -> Figure:
             ax = next(free)
             if view == ACROSS_STEPS:
                 ax.vlines(points[loss], bounds["low"], bounds["high"], color="#BBBBBB", lw=0.8)
-            shades = colours[view].to_rgba(points[scales[view][0]].to_numpy())
-            ax.scatter(points[loss], points["ratio"], c=shades, s=18, linewidths=0, zorder=3)
+            hue, palette, _ = scales[view]
+            shade = {"hue": hue, "palette": palette, "hue_norm": colours[view].norm}
+            dots = {"s": 18, "linewidth": 0, "zorder": 3, "legend": False}
+            sns.scatterplot(points, x=loss, y="ratio", ax=ax, **shade, **dots)
             ax.axhline(1, color="#555555", linestyle="--", linewidth=0.8)
             title = f"{style.wrap(target, 34)}\n{_rho(coefficients.loc[target, view, loss], view)}"
             ax.set_title(title, fontsize=9)
-            ax.set(xlabel=LOSS_NAMES[loss], ylabel="P_r (KTF / NNt accuracy)")
+            ax.set(xlabel=LOSS_NAMES[loss], ylabel="Pᵣ (KTF / NNt accuracy)")
             ax.xaxis.set_major_locator(MaxNLocator(4))
     for half, (view, (_, _, label)) in enumerate(scales.items()):
         own = [ax for index, ax in enumerate(axes) if index % 4 // 2 == half]
@@ -120,7 +123,7 @@ def alignment(alignment: pd.DataFrame) -> Figure:
         grid = rows.pivot(index="source_class", columns="target_class", values="cosine")
         grid = grid.reindex(index=classes, columns=classes)
         # seaborn's heatmap would redraw the whole figure for every panel.
-        ax.pcolormesh(grid, cmap=colours.get_cmap(), norm=colours.norm)
+        ax.pcolormesh(grid, cmap=colours.get_cmap(), vmin=-1, vmax=1)
         stride = ceil(len(classes) / MOST_TICKS)
         names = [style.wrap(name, 18) for name in classes[::stride]]
         ticks = np.arange(0, len(classes), stride) + 0.5

@@ -40,16 +40,16 @@ _LOOKS = {
     "hocn": (BLUE, "D"),
     "self_training": (OLIVE, ">"),
     "label_spreading": ("#44AA99", "p"),
-    "graph_self_training": ("#000000", "*"),
+    "graph_self_training": ("#000000", "H"),
     "source_only": ("#555555", "o"),
     "dann": (SKY, "v"),
     "osbp": (ORANGE, "^"),
     "uan": (GREEN, "D"),
     "suan": (BLUE, "o"),
     "ovanet": (VERMILION, "s"),
-    "open_prototypes": ("#000000", "*"),
+    "open_prototypes": ("#000000", "H"),
 }
-_SPARE_LOOKS = [(colour, marker) for marker in "hdH8" for colour in PALETTE]
+_SPARE_LOOKS = [(colour, marker) for marker in "hd8*" for colour in PALETTE]
 
 
 @dataclass(frozen=True)
