@@ -56,7 +56,7 @@ def equivalence(runs: pd.DataFrame, margin: float = 1.0, alpha: float = 0.05) ->
     if not 0 < margin < np.inf:
         raise InputError(f"The equivalence margin must be a positive number, not {margin}.")
     _check(runs, alpha)
-    rows = []
+    rows: list[dict[str, Any]] = []
     for study, study_runs in runs.groupby("study", sort=False):
         effects = [
             _Effect.of(pairs, study=study, contrast=contrast, **_names(pairs))
@@ -74,7 +74,7 @@ def comparisons(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     repeat their runs. Holm's correction covers each study.
     """
     _check(runs, alpha)
-    rows = []
+    rows: list[dict[str, Any]] = []
     for study, study_runs in runs.groupby("study", sort=False):
         if study == "text_vs_noise":
             study_runs = study_runs.assign(level=np.where(_is_first(study_runs), REAL, NOISE))
