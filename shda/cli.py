@@ -75,8 +75,9 @@ def label(
     unlabelled: Annotated[
         list[str] | None, _text("TEXT", "A label that counts as empty, such as NA. Repeatable.")
     ] = None,
-    ignore_case: Annotated[
-        bool | None, _text("", "Whether Cat and cat are one class.", "--ignore-case/--match-case")
+    merge_similar: Annotated[
+        bool | None,
+        _text("", "Whether Cat and cat are one class.", "--merge-similar/--keep-similar"),
     ] = None,
     format: Annotated[
         str | None, _text("NAME", "csv, tsv, xlsx, parquet, npy, npz, hdf5, mat or svmlight.")
@@ -127,7 +128,7 @@ def label(
             cell=source_cell,
         ),
         unlabelled=unlabelled or (),
-        ignore_case=ignore_case,
+        merge_similar=merge_similar,
         seed=seed,
         n_suggestions=suggest,
     )

@@ -10,7 +10,7 @@ import numpy as np
 from shda.data.domain import Domain
 from shda.data.formats import variables
 from shda.data.formats.classes import class_name, sort_classes
-from shda.data.formats.contents import Contents, Options, check_bytes
+from shda.data.formats.contents import MAX_BYTES, Contents, Options, Table, check_limit
 from shda.errors import InputError
 
 SUFFIXES = {
@@ -120,14 +120,20 @@ def read_contents(path: str | Path, options: Options) -> Contents:
             from shda.data.formats.svmlight import read_svmlight
 
             return read_svmlight(path, options)
-        from shda.data.formats import columns, sheets, typed_tables
+        from shda.data.formats.columns import split_columns
 
-        read_table = {
-            "xlsx": sheets.read_workbook,
-            "parquet": typed_tables.read_parquet,
-            "npy": typed_tables.read_npy,
-        }.get(kind, sheets.read_delimited)
-        return columns.split_columns(read_table(path, options), options)
+        return split_columns(_read_table(path, kind, options), options)
+
+
+def _read_table(path: Path, kind: str, options: Options) -> Table:
+    from shda.data.formats.delimited import read_delimited
+    from shda.data.formats.typed_tables import read_npy, read_parquet
+
+    if kind == "xlsx":
+        from shda.data.formats.workbooks import read_workbook
+
+        return read_workbook(path, options)
+    return {"parquet": read_parquet, "npy": read_npy}.get(kind, read_delimited)(path, options)
 
 
 def find_format(path: str | Path, format: str | None = None) -> str:
@@ -161,7 +167,7 @@ def _reading(path: Path, kind: str) -> Iterator[None]:
     if not path.is_file():
         raise InputError(f"{path}: {'It is not a file' if path.exists() else 'No such file'}.")
     try:
-        check_bytes(path.stat().st_size)
+        check_limit(path.stat().st_size, MAX_BYTES, "bytes")
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from error

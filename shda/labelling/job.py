@@ -31,7 +31,7 @@ class Job:
     source: Path | None = None
     source_options: Options = field(default_factory=Options)
     unlabelled: Sequence[str] = ()
-    ignore_case: bool | None = None
+    merge_similar: bool | None = None
     seed: int = 0
     n_suggestions: int = 10
 
@@ -56,7 +56,7 @@ def label_file(job: Job) -> Outcome:
     kind = find_format(job.file, job.options.format)
     max_rows = min(getattr(estimator, "max_rows", MAX_ROWS), MAX_ROWS)
     contents = read_contents(job.file, replace(job.options, max_rows=max_rows))
-    labels = find_labels(contents, kind, job.unlabelled, job.ignore_case)
+    labels = find_labels(contents, kind, job.unlabelled, job.merge_similar)
 
     notes: list[str] = []
     X = _features(contents, job.file, notes)

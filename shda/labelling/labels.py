@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shda.data.formats.classes import class_name, sort_classes
+from shda.data.formats.classes import class_name, loose_name, sort_classes
 from shda.data.formats.contents import Contents, listing
 from shda.errors import InputError
 from shda.methods.problem import UNLABELLED
@@ -26,11 +26,11 @@ class Labels:
     classes: list[str]
     spellings: list[str]
     marks: list[str]
-    ignore_case: bool
+    merge_similar: bool
 
     def encode_source(self, names: list[str]) -> np.ndarray:
         """Return the class indices of a source, which must have the same classes."""
-        names = [name.casefold() if self.ignore_case else name for name in names]
+        names = [loose_name(name) if self.merge_similar else name for name in names]
         codes = {name: code for code, name in enumerate(self.classes)}
         if extra := set(names) - set(codes):
             raise InputError(
@@ -43,19 +43,19 @@ class Labels:
 
 
 def find_labels(
-    contents: Contents, kind: str, marks: Sequence[str], ignore_case: bool | None
+    contents: Contents, kind: str, marks: Sequence[str], merge_similar: bool | None
 ) -> Labels:
-    """Number the classes. With ``ignore_case=None``, names that differ only in case are refused."""
+    """Number the classes. With ``merge_similar=None``, names such as Cat and cat are refused."""
     names = [class_name(label) for label in contents.labels]
     marks = [class_name(mark) for mark in marks] or _usual_marks(set(names), contents, kind)
     marked = [mark for mark in marks if mark and mark in names]
     names = ["" if name in marks else name for name in names]
-    if ignore_case:
-        names = [name.casefold() for name in names]
+    if merge_similar:
+        names = [loose_name(name) for name in names]
     classes = sort_classes(filter(None, names))
     _check_classes(names, classes, contents.table.names[contents.label_column])
-    if ignore_case is None:
-        _check_case(names, classes, contents.table.rows)
+    if merge_similar is None:
+        _check_distinct(names, classes, contents.table.rows)
     codes = {name: code for code, name in enumerate(classes)}
     typed = Counter(zip(names, map(str.strip, contents.labels), strict=True))
     spelling = {name: text for (name, text), _ in reversed(typed.most_common())}
@@ -64,7 +64,7 @@ def find_labels(
         classes=classes,
         spellings=[spelling[name] for name in classes],
         marks=marked,
-        ignore_case=bool(ignore_case),
+        merge_similar=bool(merge_similar),
     )
 
 
@@ -96,15 +96,15 @@ def _check_classes(names: list[str], classes: list[str], column: str) -> None:
         )
 
 
-def _check_case(names: list[str], classes: list[str], rows: np.ndarray) -> None:
+def _check_distinct(names: list[str], classes: list[str], rows: np.ndarray) -> None:
     seen: dict[str, str] = {}
     for name in classes:
-        other = seen.setdefault(name.casefold(), name)
+        other = seen.setdefault(loose_name(name), name)
         if other != name:
             raise InputError(
                 f"The labels {other!r} (row {rows[names.index(other)]}) and {name!r} (row "
-                f"{rows[names.index(name)]}) differ only in letter case. Give --ignore-case if "
-                "they are one class, or --match-case if they are two."
+                f"{rows[names.index(name)]}) look like one class. Correct one, or give "
+                "--merge-similar if they are one class, or --keep-similar if they are two."
             )
 
 

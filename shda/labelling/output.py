@@ -83,7 +83,7 @@ def _text(column: Any) -> Any:
 
 def _inert(cells: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run. A signed number is safe."""
-    number = pc.match_substring_regex(pc.utf8_trim_whitespace(cells), ANY_NUMBER)
+    number = pc.match_substring_regex(pc.utf8_trim(cells, " \t%"), ANY_NUMBER)
     formula = pc.and_not(pc.match_substring_regex(cells, f"(?s){FORMULA}"), number)
     return pc.if_else(formula, pc.binary_join_element_wise("'", cells, ""), cells)
 

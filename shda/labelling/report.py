@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-from shda.data.formats.columns import texts
+from shda.data.formats.columns import DECORATED, texts
 from shda.data.formats.contents import Contents, listing
 from shda.labelling.job import Outcome, describe_identifiers
 from shda.labelling.output import added_names
 from shda.labelling.validation import BASELINE_CLASSES, BASELINE_ROWS, Validation, interval
 from shda.methods.problem import UNLABELLED
 
-ID_NAME = re.compile(r"|(.*[\W_])?(id|index|key|no\.?|number)|unnamed: 0", re.IGNORECASE)
+ID_NAME = re.compile(r"|.*[a-z]I[Dd]|(?i:(.*[\W_])?id|index|key|unnamed: 0)")
 
 
 def report(outcome: Outcome) -> str:
@@ -35,6 +35,8 @@ def _input(outcome: Outcome) -> list[str]:
                 f"Warning: column {name or j + 1!r} was used as a feature. If it is an identifier, "
                 f"run again with --id-column {name!r}."
             )
+    if DECORATED in contents.identifiers.values():
+        lines.append(f"Warning: {DECORATED} become features only once those are removed.")
     return lines + outcome.notes
 
 
@@ -50,20 +52,19 @@ def _accuracy(outcome: Outcome) -> list[str]:
             "No accuracy can be given: cross-validation needs a class with two labelled rows, "
             "and each class has one."
         ]
-    scores = {outcome.method: validation.correct, "SVMt": validation.baseline_correct}
-    if outcome.method == "SVMt":
-        scores["SVMt"] = validation.correct
+    scores = {outcome.method: validation.correct}
+    if validation.baseline_correct is not None:
+        scores.setdefault("SVMt", validation.baseline_correct)
     lines = [
         f"Cross-validated accuracy on {len(validation.correct):,} labelled rows, "
         f"held out in {validation.n_fits} {'fold' if validation.n_fits == 1 else 'folds'}:"
     ]
     for name, correct in scores.items():
-        if correct is not None:
-            low, high = interval(correct)
-            lines.append(
-                f"  {name:<{max(map(len, scores))}}  {correct.mean():6.1%}  "
-                f"(95% interval {low:.1%} to {high:.1%})"
-            )
+        low, high = interval(correct)
+        lines.append(
+            f"  {name:<{max(map(len, scores))}}  {correct.mean():6.1%}  "
+            f"(95% interval {low:.1%} to {high:.1%})"
+        )
     if outcome.method != "SVMt":
         lines += _comparison(outcome.method, validation)
     single = np.flatnonzero(np.bincount(y[y != UNLABELLED]) == 1)

@@ -16,6 +16,11 @@ def class_name(label: str) -> str:
     return name
 
 
+def loose_name(name: str) -> str:
+    """What is left of a class name without letter case, full-width forms and a final stop."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".") or name
+
+
 def sort_classes(names: Iterable[str]) -> list[str]:
     """Sort distinct names, by value if all are numbers."""
     ordered = sorted(set(names))

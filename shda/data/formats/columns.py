@@ -20,16 +20,20 @@ from shda.data.formats.contents import (
     listing,
     matches,
 )
-from shda.data.formats.numbers import find_decimal, parse_numbers
+from shda.data.formats.numbers import ANY_NUMBER, find_decimal, parse_numbers
 from shda.errors import InputError
 
 MISSING = re.compile(r"|-+|\?|\.|#.*[!?]|#?n/?a|null|none|[-+]?(nan|inf|infinity)", re.IGNORECASE)
+WITH_UNIT = re.compile(r"[-+−(<>~$€£¥ ]*[0-9]+([., ][0-9]+)*[-) ]*[^\d\s]{0,3}")
+DATE = re.compile(r"[0-9]+\.[0-9]{1,2}\.[0-9]+")
+TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+DECORATED = "numbers with units or symbols"
 
 
 def split_columns(table: Table, options: Options) -> Contents:
     """Return the features and labels of a table, or name the first cell that prevents it."""
     if not len(table.rows):
-        raise InputError("It has no rows below its header.")
+        raise InputError("It has no rows.")
     _check_not_predicted(table)
     label = _label_column(table, options)
     filters = {find_column(name, table): value for name, value in options.where.items()}
@@ -37,6 +41,7 @@ def split_columns(table: Table, options: Options) -> Contents:
     identifiers |= {j: "named" for name in options.maybe_ids for j in matches(name, table.names)}
     if label in identifiers:
         raise InputError(f"{table.names[label]!r} cannot be both the labels and an identifier.")
+    _check_not_total(table, label)
     others = [j for j in range(len(table.names)) if j not in {label, *filters, *identifiers}]
     text = ((table.names[j], table.columns[j]) for j in others if is_text(table.columns[j]))
     decimal = options.decimal or find_decimal(text, table.rows, table.delimiter)
@@ -106,6 +111,14 @@ def _check_not_predicted(table: Table) -> None:
         )
 
 
+def _check_not_total(table: Table, label: int) -> None:
+    last = [fold(column[-1].as_py() or "") for column in table.columns[:2] if is_text(column)]
+    word = next((cell for cell in last if cell.rstrip(":") in TOTALS), None)
+    labels = [fold(text) for text in texts(table.columns[label])] if word else []
+    if word and (not labels[-1] or (labels[-1] == word and labels.count(word) == 1)):
+        raise InputError(f"Row {table.rows[-1]} ({word!r}) sums up the others. Delete it.")
+
+
 def _label_column(table: Table, options: Options) -> int:
     if options.labels is not None:
         return find_column(options.labels, table)
@@ -168,19 +181,21 @@ def _is_numeric(kind: pa.DataType) -> bool:
 
 
 def _identifier_reason(table: Table, j: int, values: np.ndarray) -> str | None:
+    """Why a column is no feature. ``None`` means that every cell has to be a number."""
     numeric = np.isfinite(values)
-    if not numeric.any():
-        return "no numbers"
     if table.names[j].startswith("__index_level_"):
         return "pandas index"
     if numeric.all():
         counts_up = values.ndim == 1 and values[0] % 1 == 0 and (np.diff(values) == 1).all()
         return "counts up by one" if counts_up else None
-    if is_text(table.columns[j]):
-        cells = texts(table.columns[j].filter(~numeric))
-        if sum(not MISSING.fullmatch(cell.strip()) for cell in cells) > numeric.sum():
-            return "mostly text"
-    return None
+    cells = texts(table.columns[j].filter(~numeric)) if is_text(table.columns[j]) else []
+    cells = [cell for cell in map(str.strip, cells) if not MISSING.fullmatch(cell)]
+    words = sum(not WITH_UNIT.fullmatch(cell) or bool(DATE.fullmatch(cell)) for cell in cells)
+    if numeric.any():
+        return "mostly text" if words > len(cells) - words + numeric.sum() else None
+    if cells and all(re.match(ANY_NUMBER, cell) for cell in cells):
+        return None  # Numbers with the other decimal mark.
+    return DECORATED if cells and not words else "no numbers"
 
 
 def _check_finite(table: Table, j: int, values: np.ndarray, keep: np.ndarray) -> None:

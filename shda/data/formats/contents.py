@@ -1,6 +1,6 @@
 """What to read from a file, what comes back, and the limits on both."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,19 +70,22 @@ class Contents:
     classes: Sequence[str] = ()
 
 
+def check_limit(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise InputError(f"It is past the limit of {limit:,} {unit}. Split it, or use a sample.")
+
+
 def check_size(rows: int, columns: int, options: Options) -> None:
-    for count, limit, unit in [
-        (rows, options.max_rows, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_TABLE_CELLS, "cells"),
-    ]:
-        if count > limit:
-            raise InputError(f"The table is past the limit of {limit:,} {unit}.")
+    check_limit(rows, options.max_rows, "rows")
+    check_limit(columns, MAX_COLUMNS, "columns")
+    check_limit(rows * columns, MAX_TABLE_CELLS, "cells")
 
 
-def check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(f"It holds {size:,} bytes, past the limit of {MAX_BYTES:,}.")
+def chunks(stream: Any) -> Iterator[bytes]:
+    """Yield a stream's bytes, up to a limit that compression would otherwise get around."""
+    while chunk := stream.read(1 << 24):
+        check_limit(stream.tell(), MAX_BYTES, "bytes")
+        yield chunk
 
 
 def fold(name: str) -> str:

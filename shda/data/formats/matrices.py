@@ -9,11 +9,13 @@ from scipy import sparse
 
 from shda.data.formats.classes import class_name
 from shda.data.formats.contents import (
+    MAX_COLUMNS,
     USUAL_LABEL_NAMES,
     Contents,
     Options,
     Table,
     as_text,
+    check_limit,
     fold,
     listing,
     matches,
@@ -33,8 +35,7 @@ def split_variables(variables: Mapping[str, Any], options: Options) -> Contents:
     if not _is_vector(labels):
         raise InputError(f"The labels must be a vector, not {_describe(label_name, labels)}.")
     n_rows = labels.size
-    if n_rows > options.max_rows:
-        raise InputError(f"It has {n_rows:,} rows, past the limit of {options.max_rows:,}.")
+    check_limit(n_rows, options.max_rows, "rows")
 
     fitting = [
         name
@@ -63,6 +64,7 @@ def split_variables(variables: Mapping[str, Any], options: Options) -> Contents:
     columns = [np.array(_texts(variables[other]), dtype=object) for other in beside]
     columns.append(np.array(texts, dtype=object))
     if not sparse.issparse(X):
+        check_limit(X.shape[1], MAX_COLUMNS, "columns")
         names += [f"{name}_{j + 1}" for j in range(X.shape[1])]
         columns += list(X.T)
     return Contents(
@@ -160,12 +162,14 @@ def _texts(vector: np.ndarray) -> list[str]:
 
 def _named(labels: list[str], classes: Any, numeric: bool) -> tuple[list[str], Sequence[str]]:
     """Replace integer labels by their names in a ``classes`` variable. -1 stays as it is."""
-    if classes is None or not numeric or _is_numeric(classes):
+    if classes is None or not numeric:
         return labels, ()
     names = [class_name(name) for name in _texts(classes)]
+    used = set(labels) - {"", "-1"}
+    if _is_numeric(classes) and (classes.size == 1 or used <= set(names)):
+        return labels, ()  # It counts or lists the labels, and does not name them.
     if len(set(names) - {""}) < len(names):
         raise InputError(f"'classes' has empty or repeated names: {listing(map(repr, names))}.")
-    used = set(labels) - {"", "-1"}
     # Labels count from 0, unless they reach the number of classes, as they do in MATLAB.
     first = int(str(len(names)) in used)
     by_label = {str(code): name for code, name in enumerate(names, start=first)}

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from shda.data.formats.contents import MAX_ARRAY_CELLS, check_bytes
+from shda.data.formats.contents import MAX_ARRAY_CELLS, MAX_BYTES, check_limit
 from shda.errors import InputError
 
 
 def read_npz(path: Path) -> dict[str, Any]:
     with zipfile.ZipFile(path) as archive:
-        check_bytes(sum(member.file_size for member in archive.infolist()))
+        check_limit(sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes")
     variables = {}
     with np.load(path, allow_pickle=False) as content:
         for name in content.files:
@@ -56,8 +56,7 @@ def read_matlab(path: Path) -> dict[str, Any]:
 
 
 def _check_cells(cells: int) -> None:
-    if cells > MAX_ARRAY_CELLS:
-        raise InputError(f"It holds {cells:,} numbers, past the limit of {MAX_ARRAY_CELLS:,}.")
+    check_limit(cells, MAX_ARRAY_CELLS, "cells")
 
 
 def _v5_variables(content: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

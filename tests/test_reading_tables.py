@@ -1,0 +1,176 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shda.data.formats import delimited
+from shda.data.formats.contents import Options
+from shda.data.formats.numbers import parse_numbers
+from shda.data.readers import read_contents, read_domain
+from shda.errors import InputError
+from tests.tables import write_workbook
+
+CLEAN = "id,a,b,kind\n1,0.5,1200,NA\n2,-1.25,3,\n3,2,4.5,007\n"
+X = [[0.5, 1200], [-1.25, 3], [2, 4.5]]
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "data.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_contents(path, Options(**{"labels": "kind"} | options))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        (CLEAN, [2, 3, 4]),
+        ("\ufeff" + CLEAN.replace("\n", "\r\n"), [2, 3, 4]),
+        (CLEAN.replace("\n", "\r"), [2, 3, 4]),
+        (SEMICOLONS, [2, 3, 4]),
+        (SEMICOLONS.replace("1200", "1.200,0").replace("-", "−"), [2, 3, 4]),
+        (SEMICOLONS.replace(";", "\t"), [2, 3, 4]),
+        (CLEAN.replace(",", ";"), [2, 3, 4]),
+        (CLEAN.replace("1200", '"1,200"'), [2, 3, 4]),
+        (
+            CLEAN.replace("0.5", '"0,5"').replace("-1.25", '"-1,25"').replace(".5", "5e-1"),
+            [2, 3, 4],
+        ),
+        (CLEAN.replace(",", ", ").replace("kind", "KIND "), [2, 3, 4]),
+        (CLEAN.replace("\n", ",\n"), [2, 3, 4]),
+        (CLEAN.replace(",\n", "\n"), [2, 3, 4]),
+        (CLEAN.replace("\n2", "\n\n,,,\n  \n2") + "\n\n", [2, 6, 7]),
+        ("Survey, spring, 2024\n\n" + SEMICOLONS, [4, 5, 6]),
+        ("kind,,,\nYear,2024,,\nLabels,kind,,\n" + CLEAN, [5, 6, 7]),
+        ("sep=;\n" + SEMICOLONS, [3, 4, 5]),
+    ],
+)
+def test_untidy_files_read_as_the_clean_one(read, text, rows):
+    contents = read(text)
+    assert contents.X.tolist() == X
+    assert [label.strip() for label in contents.labels] == ["NA", "", "007"]
+    assert contents.identifiers == {0: "counts up by one"}
+    assert contents.table.rows.tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("-1.25", "n/a"), "Row 3, column 'a' holds 'n/a'"),
+        (CLEAN.replace("-1.25", "high"), "Row 3, column 'a' holds 'high'"),
+        (CLEAN.replace("-1.25", "inf"), "Row 3, column 'a' holds 'inf'"),
+        ("Title\n\n" + CLEAN.replace("4.5", ""), "Row 6, column 'b' is empty"),
+        ("a,kind\n1,x\n?,y\nNA,x\n", "Row 3, column 'a'.*first of 2"),
+        ("a,kind\n1,x\n5 kg,y\n7 kg,x\n", "Row 3, column 'a' holds '5 kg'"),
+        ("a;b;c;kind\n0.5;0.5;1,5;x\n0.1;0.7;2,5;y\n", "Row 2, column 'c' holds '1,5'"),
+        (CLEAN.replace("4.5", "4,5"), "Row 4 has 5 cells"),
+        ("a,b,kind\n1,2,0\n4,1\n3,5,\n", "Row 3 has fewer cells"),
+        (CLEAN.replace("NA", '"NA'), "Row 2 has a stray or unclosed quote"),
+        (CLEAN.replace(",b,", ",kind,"), "Columns 3, 4 are all named 'kind'"),
+        (CLEAN.replace("kind", "sort"), "no column 'kind', only 'id', 'a', 'b', 'sort'"),
+        ("name,a,kind\np,1,x\nq,5,y\nTotal,6,\n", "Row 4.*sums up"),
+        ("name,kind\np,x\nq,y\n", "no column of numbers"),
+        ("a,kind\n", "no rows"),
+        (CLEAN.encode("utf-16"), "--encoding"),
+        (CLEAN.encode("utf-16-le"), "--encoding"),
+        (CLEAN.replace("NA", "é").encode("cp1252"), "--encoding"),
+    ],
+)
+def test_the_message_names_the_cause(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_options_settle_an_ambiguous_file(read):
+    text = "a;kind\n1,234;x\n5,678;y\n"
+    with pytest.raises(InputError, match="Row 2, column 'a' holds '1,234'.*--decimal"):
+        read(text)
+    assert read(text, decimal=",").X.tolist() == [[1.234], [5.678]]
+    assert read(text, decimal=".").X.tolist() == [[1234], [5678]]
+    assert read("a,kind\n1.234,x\n5.678,y\n").X.tolist() == [[1.234], [5.678]]
+    assert read(CLEAN.encode("utf-16"), encoding="utf-16").X.tolist() == X
+    assert read(CLEAN.replace(",", ":"), delimiter=":").X.tolist() == X
+
+
+def test_identifiers(read):
+    contents = read(
+        "n,code,hash,day,price,blank,a,a,kind\n"
+        "7,40,1e5,01.02.2024,$1,,1.5,2,x\n"
+        "8,12,ab1,02.02.2024,$2,,2.5,4,y\n"
+        "9,33,f0c,03.02.2024,$5,,3.5,6,x\n",
+        id_columns=["CODE"],
+    )
+    assert list(contents.identifiers.values()) == [
+        "counts up by one",
+        "named",
+        "mostly text",
+        "no numbers",
+        "numbers with units or symbols",
+        "no numbers",
+    ]
+    assert contents.X.tolist() == [[1.5, 2], [2.5, 4], [3.5, 6]]
+
+
+@pytest.mark.parametrize("header", ["", "0,1,2,3\n", "0,1,y,domain\n", "p,q,r,s\n"])
+def test_positions_and_where_under_any_header(tmp_path, header):
+    path = tmp_path / "data.csv"
+    path.write_text(header + "0.5,1,10.0,Art\n1,7,2,Clipart\n3,1,2.0,Art\n")
+    domain = read_domain(path, labels="-2", where={"-1": "Art"})
+    assert (domain.X.tolist(), domain.classes) == ([[0.5, 1], [3, 1]], ["2", "10"])
+    with pytest.raises(InputError, match="No row has 'Real'.*'Art', 'Clipart'"):
+        read_domain(path, labels="-2", where={"-1": "Real"})
+
+
+def test_the_label_column_is_found_only_if_it_is_plain(read):
+    assert read("5,1,x\n3,7,y\n2,2,x\n9,1,y\n", labels=None).labels == ["x", "y", "x", "y"]
+    assert read("400.5,401,kind\n1,3,x\n5,2,y\n").X.tolist() == [[1, 3], [5, 2]]
+    with pytest.raises(InputError, match="which column holds the labels.*'1', '2', '3'"):
+        read("5,1,0\n3,7,1\n2,2,0\n9,1,1\n", labels=None)
+
+
+def test_limits(read, monkeypatch):
+    with pytest.raises(InputError, match="limit of 2 rows"):
+        read(CLEAN, max_rows=2)
+    monkeypatch.setattr(delimited, "MAX_TABLE_CELLS", 10)
+    with pytest.raises(InputError, match="limit of 10 cells"):
+        read(CLEAN.replace("NA", '"NA'))
+
+
+def test_rows_keep_their_order_across_blocks(read, monkeypatch):
+    monkeypatch.setattr("shda.data.formats.sheets.BLOCK_CELLS", 1)
+    contents = read("a,b,kind\n" + "".join(f"{2 * i},{-i},x\n" for i in range(450)))
+    np.testing.assert_array_equal(contents.X, np.arange(450)[:, None] * [2, -1])
+
+
+def test_workbooks(tmp_path):
+    rows = [[], [None, "Title"], [None, "a", "kind"], [None, 0.5, "007"], [], [None, "2", 7]]
+    path = write_workbook(tmp_path / "a.xlsx", Notes=[["Read me"]], Data=rows)
+    contents = read_contents(path, Options(labels="kind"))
+    assert (contents.X.tolist(), contents.labels) == ([[0.5], [2]], ["007", "7"])
+    assert contents.table.rows.tolist() == [4, 6]
+
+    write_workbook(path, One=rows, Two=[*rows, [None, "#DIV/0!", "x"]])
+    with pytest.raises(InputError, match="--sheet from 'One', 'Two'"):
+        read_contents(path, Options(labels="kind"))
+    with pytest.raises(InputError, match="Row 7, column 'a' holds '#DIV/0!'"):
+        read_contents(path, Options(labels="kind", sheet="two"))
+
+    write_workbook(path, One=[*rows, [None, 1, "=C4"]])
+    with pytest.raises(InputError, match="Cell C7 holds a formula"):
+        read_contents(path, Options(labels="kind"))
+
+
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1),
+    st.sampled_from(["{!r}", "{:+.17e}", " {!r} ", "{:,}"]),
+    st.sampled_from(".,"),
+)
+def test_numbers_survive_any_spelling(values, form, decimal):
+    marks = str.maketrans(".,", ",.") if decimal == "," else {}
+    column = pa.chunked_array([[form.format(value).translate(marks) for value in values]])
+    assert parse_numbers(column, decimal).tolist() == values
