@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, cg
-from sklearn.svm import NuSVC
 
 from shda.errors import InputError
 from shda.methods.base import Estimator
 from shda.methods.class_sums import class_sums
+from shda.methods.nu_svm import LinearNuSVM
 from shda.methods.problem import Problem, Shared
 from shda.methods.svmt import pairwise_votes
 
 FRANK_WOLFE_STEPS = 100
+MAX_PCA_SIZE = 20_000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -66,7 +67,6 @@ class CDLS(Estimator):
     random_state: int | None = 0
 
     max_rows = 100_000
-    max_width = 15_000
 
     def _fit(self, problem: Problem, shared: Shared) -> np.ndarray:
         if not (0 < self.landmark_share <= 1 and 0 < self.nu < 1 and self.ridge > 0):
@@ -82,7 +82,7 @@ class CDLS(Estimator):
                 X_source, y_source, alpha, anchors.counts, target, target_mean, self.ridge
             )
             mapped = X_source @ self.source_map_
-            self.svm_ = fit_nu_svm(
+            self.svm_ = LinearNuSVM(
                 np.vstack([mapped, Z_labelled]),
                 np.concatenate([y_source, y_labelled]),
                 np.concatenate([alpha * len(y_labelled) / len(alpha), np.ones(len(y_labelled))]),
@@ -122,6 +122,11 @@ class ClassTotals:
 
 def principal_subspace(X: np.ndarray, n_components: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the top principal directions, and the uncentred rows' coordinates along them."""
+    if min(X.shape) > MAX_PCA_SIZE:
+        raise InputError(
+            f"CDLS's PCA takes at most {MAX_PCA_SIZE:,} rows or {MAX_PCA_SIZE:,} features, but X "
+            "has more of both. Fit on a sample, and predict the rest."
+        )
     centred = X - X.mean(axis=0, dtype=np.float64).astype(X.dtype)
     wide = X.shape[0] < X.shape[1]
     gram = centred @ centred.T if wide else centred.T @ centred
@@ -168,21 +173,6 @@ def fit_map(
     solved, _ = cg(system, class_means.T.ravel(), rtol=1e-5)
     images = shares * target_mean + (1 / target.counts + pairs * source.counts) * target.sums
     return solved.reshape(X.shape[1], -1) @ images.astype(X.dtype)
-
-
-def fit_nu_svm(X: np.ndarray, y: np.ndarray, weights: np.ndarray, nu: float) -> NuSVC:
-    totals = np.bincount(y, weights)
-    # A pair of classes is feasible only while the lighter holds more than ν/2 of their weight.
-    if totals.min() / (totals.min() + totals.max()) < 1.001 * nu / 2:
-        weights = weights * totals.mean() / totals[y]
-    kept = weights > 0
-    try:
-        return NuSVC(kernel="linear", nu=nu).fit(X[kept], y[kept], weights[kept])
-    except ValueError as error:
-        raise InputError(
-            "CDLS's ν-SVM finds no margin between two of the classes. Check for identical rows "
-            "with different labels, or raise nu."
-        ) from error
 
 
 def select_landmarks(
@@ -245,7 +235,7 @@ def frank_wolfe(
         vertex[np.lexsort([slopes, groups])] = best_first
         direction = vertex - weights
         descent = -slopes @ direction
-        if descent <= 1e-7 * np.abs(slopes).sum():
+        if descent <= 1e-5 * np.abs(slopes).sum():
             break
         change = gradient(vertex) - slopes
         step = descent / max(change @ direction, descent)

@@ -68,7 +68,7 @@ class SHFA(Estimator):
     class_proportions: Any = None
     random_state: int | None = 0
 
-    max_rows = 16_000
+    max_rows = 20_000
 
     def _fit(self, problem: Problem, shared: Shared) -> np.ndarray:
         if min(self.C_source, self.C_target, self.C_unlabelled) == 0 or self.p < 1:
@@ -85,21 +85,24 @@ class SHFA(Estimator):
         first = (self.coupling / len(costs)) ** 0.5 * kernels.first_coupling[None]
         planes.add(signs, first, kernels.times(first))
 
-        a = np.zeros_like(signs)
-        weights, objective = np.empty((len(a), 0), "f"), np.zeros(len(a))
-        active = np.ones(len(a), dtype=bool)
+        path = [np.zeros_like(signs)]
+        weights, objective = np.empty((len(signs), 0), "f"), np.zeros(len(signs))
+        active = np.ones(len(signs), dtype=bool)
         while True:
             # A class that has converged keeps its mixture, while the others start afresh.
             weights = np.pad(weights, [(0, 0), (0, 1)])
             weights[active] = planes.size ** (-1 / self.p)
             previous = objective
-            weights, a, margins, objective = self._fit_mixture(planes, weights, costs, a, active)
+            weights, path, margins, objective = self._fit_mixture(
+                planes, weights, costs, path, active
+            )
+            a = path[-1]
             active &= ~settled(objective, previous)
             if planes.size == self.n_rounds or not active.any():
                 break
             signs = search.most_violated(np.where(margins < 1, a, 0).clip(min=0))
             image = kernels.times(a * signs)
-            scale = np.sqrt(ratio(np.float32(self.coupling), dots(a * signs, image)))
+            scale = np.sqrt(ratio(float(self.coupling), dots(a * signs, image)))
             planes.add(signs, scale * a * signs, scale * image)
 
         coefficients, self.intercept_ = planes.expansion(weights, a)
@@ -112,17 +115,20 @@ class SHFA(Estimator):
         planes: WorkingSet,
         weights: np.ndarray,
         costs: np.ndarray,
-        a: np.ndarray,
+        last_path: list[np.ndarray],
         active: np.ndarray,
-    ) -> tuple[np.ndarray, ...]:
+    ) -> tuple[np.ndarray, list[np.ndarray], np.ndarray, np.ndarray]:
         """Alternate between the SVMs and the weights of the active classes' mixtures.
 
         The authors' multipliers lie on the simplex: they are a/Σa, and their margin ρ is 1/Σa.
-        Returns the weights, a, the margins and the objective −ρ/2.
+        Returns the weights, the path (each step's a), the margins and the objective −ρ/2. One
+        round's path is much like the last one's, which therefore gives the solver its starts.
         """
-        objective, p = np.zeros(len(a)), float(self.p)
+        objective, p = np.zeros(len(weights)), float(self.p)
+        path, a = [], last_path[0]
         for step in range(1, MAX_MIXTURE_STEPS + 1):
             a, margins = solve(planes.mixture(weights), costs, a, MARGIN_TOLERANCE)
+            path.append(a)
             # This equals Σa at the optimum, and its error near there is of second order.
             total = np.vecdot(a, 2 - margins - a / costs)
             objective, previous = -0.5 / total, objective
@@ -133,7 +139,9 @@ class SHFA(Estimator):
             updated = norms ** (2 / (p + 1))
             updated /= np.linalg.norm(updated, p, axis=1, keepdims=True)
             weights = np.where(active[:, None], updated, weights)
-        return weights, a, margins, objective
+            if step < len(last_path):
+                a = a + active[:, None] * (last_path[step] - last_path[step - 1])
+        return weights, path, margins, objective
 
     def _positive_counts(self, problem: Problem) -> np.ndarray:
         """Return how many unlabelled rows each class's labellings call positive."""

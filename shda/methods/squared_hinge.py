@@ -59,7 +59,7 @@ def newton_step(
     precondition = woodbury(H.sketch, support / (1 / costs + H.remainder))
     direction = precondition(residual)
     size = dots(residual, direction)
-    goal = np.maximum(CG_REDUCTION**2 * size, 0)
+    goal = CG_REDUCTION**2 * size
     for _ in range(MAX_CG_STEPS):
         image = H.times(direction)
         curved = support * image + direction / costs
@@ -78,10 +78,12 @@ def newton_step(
 def woodbury(sketch: np.ndarray, inverse_diagonal: np.ndarray) -> Product:
     """Return the product with (sketchᵀ·sketch + diagonal)⁻¹."""
     scaled = sketch * inverse_diagonal[:, None]
-    core = np.linalg.inv(scaled @ sketch.mT + np.eye(sketch.shape[1])).astype(sketch.dtype)
+    core = np.linalg.inv(scaled @ sketch.mT + np.eye(sketch.shape[1]))
 
     def times(V: np.ndarray) -> np.ndarray:
-        return inverse_diagonal * V - ((core @ (scaled @ V[:, :, None])).mT @ scaled)[:, 0]
+        # The core is in double precision, since rows of the sketch may be nearly parallel.
+        weights = (core @ (scaled @ V[:, :, None])).astype(V.dtype)
+        return inverse_diagonal * V - (weights.mT @ scaled)[:, 0]
 
     return times
 
@@ -109,6 +111,6 @@ def dots(U: np.ndarray, V: np.ndarray) -> np.ndarray:
     return np.vecdot(U, V)[..., None]
 
 
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+def ratio(top: np.ndarray | float, bottom: np.ndarray) -> np.ndarray:
     """Divide, giving 0 for a problem that has nothing left to solve."""
     return top / np.where(bottom > 0, bottom, np.inf)
