@@ -1,5 +1,6 @@
 """The `shda` command. Each subcommand imports what it needs, so that help appears at once."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -103,6 +104,8 @@ def label(
     from shda.labelling.job import Job, label_file
     from shda.labelling.report import report
 
+    # The libraries' many objects live until the end, so spare the collector from visiting them.
+    gc.freeze()
     job = Job(
         file=file,
         output=output,

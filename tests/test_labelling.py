@@ -57,7 +57,13 @@ def test_suggestions_are_uncertain_unlabelled_and_unalike():
 
 def test_duplicates_are_suggested_once():
     X = np.tile(np.eye(2), (5, 1))
-    assert suggest(X, np.arange(10), np.full(10, np.nan), 10) == [0, 1]
+    picks = suggest(X, np.arange(10), np.full(10, np.nan), 10)
+    assert sorted(row % 2 for row in picks) == [0, 1]
+
+
+def test_equal_confidence_does_not_favour_the_top_of_a_sorted_file():
+    X = np.repeat(np.eye(3), 50, axis=0)
+    assert sorted(row // 50 for row in suggest(X, np.arange(150), np.ones(150), 3)) == [0, 1, 2]
 
 
 def test_sparse_features_lose_unused_columns_and_are_reduced_if_large(monkeypatch):

@@ -14,6 +14,8 @@ def suggest(X: np.ndarray, rows: np.ndarray, confidence: np.ndarray, count: int)
     Among the less confident half, each pick has the greatest product of doubt and cosine
     distance to the picks before it. The distance is bounded, so outliers do not crowd the list.
     """
+    # Ties must not fall to the top of the file, which may be sorted by class.
+    rows = np.random.default_rng(0).permutation(rows)
     # A little doubt everywhere lets distance decide when confidence is 1 or unknown.
     doubt = 1.001 - np.nan_to_num(confidence[rows])
     size = max(min(len(rows) // 2, MAX_CANDIDATES), 5 * count)

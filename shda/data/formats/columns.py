@@ -63,12 +63,14 @@ def split_columns(table: Table, options: Options) -> Contents:
     if filters:
         columns = [column.filter(keep) for column in table.columns]
         table = replace(table, columns=columns, rows=table.rows[keep])
+    positions = list(features)
+    by_column = np.vstack([features.pop(j).T for j in positions])
     return Contents(
-        X=np.ascontiguousarray(np.vstack([values.T for values in features.values()]).T),
+        X=np.ascontiguousarray(by_column.T),
         labels=texts(table.columns[label]),
         table=table,
         label_column=label,
-        feature_columns=list(features),
+        feature_columns=positions,
         identifiers=dict(sorted(identifiers.items())),
     )
 
@@ -115,8 +117,10 @@ def _check_not_total(table: Table, label: int) -> None:
     last = [fold(column[-1].as_py() or "") for column in table.columns[:2] if is_text(column)]
     word = next((cell for cell in last if cell.rstrip(":") in TOTALS), None)
     labels = [fold(text) for text in texts(table.columns[label])] if word else []
-    if word and (not labels[-1] or (labels[-1] == word and labels.count(word) == 1)):
-        raise InputError(f"Row {table.rows[-1]} ({word!r}) sums up the others. Delete it.")
+    if word and (not labels[-1] or labels.count(labels[-1]) == 1):
+        raise InputError(
+            f"Row {table.rows[-1]} ({word!r}) looks like a total. Delete or rename it."
+        )
 
 
 def _label_column(table: Table, options: Options) -> int:

@@ -47,8 +47,14 @@ def read_workbook(path: Path, options: Options) -> Table:
 
 def _rows(sheet: Any) -> Iterator[Row]:
     for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
-        # An error cell, such as #DIV/0!, has its text in `value`.
-        yield number, [as_text(getattr(cell, "value", cell)) for cell in cells]
+        yield number, list(map(_text, cells))
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is float:  # Nearly every cell, so it is worth a shortcut.
+        return repr(cell).removesuffix(".0")
+    # An error cell, such as #DIV/0!, has its text in `value`.
+    return as_text(getattr(cell, "value", cell))
 
 
 def _check_archive(path: Path) -> None:
