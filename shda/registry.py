@@ -12,13 +12,15 @@ class Method:
     """Where a method lives, and what a planner needs to know about it.
 
     ``role`` is ``baseline`` (labelled rows only), ``paper``, ``control``, ``ours`` or ``user``.
-    A ``neural`` method trains with torch and takes a ``device``.
+    A ``neural`` method trains with torch and takes a ``device``. If a method ``has_oracle``, its
+    authors report their best epoch, so the evaluator scores every epoch too.
     """
 
     path: str
     role: str
     uses_source: bool = True
     neural: bool = False
+    has_oracle: bool = False
 
     @property
     def module(self) -> str:
@@ -44,7 +46,7 @@ METHODS = {
     "ddacl": Method("shda.methods.ddacl:DDACL", "paper"),
     "tnt": Method("shda.methods.tnt:TNT", "paper"),
     "stn": Method("shda.methods.stn:STN", "paper", neural=True),
-    "ssan": Method("shda.methods.ssan:SSAN", "paper", neural=True),
+    "ssan": Method("shda.methods.ssan:SSAN", "paper", neural=True, has_oracle=True),
     "jmea": Method("shda.methods.jmea:JMEA", "paper", neural=True),
     "ktf": Method("shda.methods.ktf:KTF", "paper", neural=True),
     "hocn": Method("shda.methods.hocn:HoCN", "paper", neural=True),

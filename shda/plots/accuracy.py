@@ -27,6 +27,7 @@ def curves(
     y: str = "accuracy",
     ylabel: str = "Accuracy (%)",
     bounds: tuple[float, float] = PERCENT,
+    flat_note: str = "Dashed: uses no source.",
 ) -> Figure:
     """One curve per method in each panel. Target-only methods are flat, dashed lines.
 
@@ -50,7 +51,7 @@ def curves(
         Line2D([], [], color=look.colour, marker=look.marker, ls="--" if label in flat else "-")
         for label, look in looks.items()
     ]
-    note = _interval_note(means) + (" Dashed: uses no source." if flat else "")
+    note = _interval_note(means) + (f" {flat_note}" if flat else "")
     style.legend(figure, handles, [look.name for look in looks.values()], note)
     return figure
 

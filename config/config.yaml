@@ -1,0 +1,48 @@
+# The demo: every study, shortened, on scikit-learn's digits. It needs no network.
+# Sweeps, trials, rows and method lists are short, but every method trains in full.
+name: demo
+trials: 2
+noise_rows: 10
+methods: [svmt, cdls, ddacl, graph_self_training]
+
+# Each domain has images of its own, and features of its own.
+datasets:
+  pixels: {label: Pixels, digits: pixels, rows: [0, 20], shuffle: true}
+  spectrum: {label: Spectra, digits: spectrum, shape: [1797, 40, 10], rows: [20, 30], shuffle: true}
+  profiles: {label: Profiles, digits: profiles, shape: [1797, 16, 10], rows: [30, 40], shuffle: true}
+  faded: {label: Faded pixels, digits: faded, rows: [40, 70], shuffle: true}
+
+class_splits:
+  digits: {common: 4, source_private: 3, target_private: 3}
+
+estimators:
+  uan: {settings: {discriminator_width: 64}}
+  suan: {settings: {discriminator_width: 64}}
+  suan_w0_0: {settings: {discriminator_width: 64, w0: 0}}
+
+universal_methods: [source_only, uan, suan, open_prototypes]
+
+studies:
+  text_vs_noise:
+    tasks: [[spectrum, pixels]]
+    methods: [svmt, nnt, shfa, cdls, ddacl, tnt, stn, ssan, jmea, graph_self_training]
+  permutation: {tasks: [[spectrum, pixels]], orders: 2}
+  cross_dataset: {sources: {pixels: [spectrum, profiles]}}
+  injection: {tasks: [[spectrum, pixels]], alphas: [0, 1]}
+  noise_scale: {targets: [pixels], deltas: [0.2, 1.0]}
+  noise_count: {targets: [pixels], rows: [10, 30]}
+  noise_width: {targets: [pixels], rows: 10, widths: [100, 300]}
+  noise_distribution: {targets: [pixels], methods: [svmt, cdls, stn, graph_self_training]}
+  ktf: {targets: [pixels], deltas: {first: 0.05, step: 1, count: 6}, rows: [10, 30]}
+  homogeneous: {domains: [pixels], orders: 2}
+  control:
+    tasks: [[spectrum, pixels]]
+    methods: [svmt, self_training, label_spreading, ddacl, stn, graph_self_training]
+
+  uda_tasks: &digits
+    benchmarks: {Digits: {tasks: [[faded, pixels]], split: digits}}
+    trials: 1
+  uda_w0: *digits
+  uda_analysis: &task {task: [faded, pixels], split: digits, trials: 1}
+  uda_private: {<<: *task, methods: &two [suan, open_prototypes], sizes: [[4, 6, 0], [4, 3, 3]]}
+  uda_overlap: {<<: *task, methods: *two, sizes: [[4, 3, 3], [7, 0, 0]]}
