@@ -12,7 +12,6 @@ from torch.utils.data import DataLoader
 
 MOMENTUM = 0.9
 WEIGHT_DECAY = 5e-4
-BACKBONE_RATE = 0.1
 MAX_WORKERS = 8
 
 
@@ -78,11 +77,12 @@ class SGD:
     ``torch.optim`` itself imports the compiler, which takes longer than a short run.
     """
 
-    def __init__(self, parameters: Iterable[Tensor]) -> None:
+    def __init__(self, parameters: Iterable[Tensor], rate: float) -> None:
+        self.rate = rate
         self.velocity = {p: torch.zeros_like(p) for p in parameters if p.requires_grad}
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, decay: float) -> None:
         """Update the parameters that have a gradient, and clear it."""
         gradients = {p: p.grad for p in self.velocity if p.grad is not None}
         if not gradients:
@@ -93,7 +93,7 @@ class SGD:
             [self.velocity[p] for p in gradients],
             weight_decay=WEIGHT_DECAY,
             momentum=MOMENTUM,
-            lr=rate,
+            lr=self.rate * decay,
             dampening=0.0,
             nesterov=True,
             maximize=False,
@@ -108,7 +108,7 @@ def train(
     network: nn.ModuleDict,
     loss: Callable[[Batch], Tensor],
     batches: Iterable[tuple[Tensor, Tensor]],
-    learning_rate: float,
+    optimisers: list[SGD],
     horizon: float,
 ) -> None:
     """Take a step on each batch of inputs (source rows first) and source classes."""
@@ -117,12 +117,11 @@ def train(
     for module in backbone.modules():
         if isinstance(module, nn.modules.batchnorm._BatchNorm):
             module.eval()
-    pretrained, new = SGD(backbone.parameters()), SGD(network.parameters())
     for step, (inputs, y) in enumerate(batches):
         decay, reversal = schedule(step, horizon)
         z = network["bottleneck"](backbone(inputs).flatten(1))
         loss(Batch(z, y, reversal)).backward()
-        pretrained.step(BACKBONE_RATE * learning_rate * decay)
-        new.step(learning_rate * decay)
+        for optimiser in optimisers:
+            optimiser.step(decay)
     network.eval()
     backbone.eval()

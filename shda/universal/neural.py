@@ -15,11 +15,14 @@ from shda.seeds import seed_from
 from shda.training.device import flush_denormals, resolve_device
 from shda.universal import loop
 from shda.universal.base import Decision, UniversalEstimator
-from shda.universal.layers import BOTTLENECK_WIDTH
+from shda.universal.layers import BOTTLENECK_WIDTH, NormalisedClassifier
 
 # The root mean square of pooled ResNet-50 features, for which the learning rates were set.
 FEATURE_SCALE = 0.6
 ROWS_PER_BLOCK = 4096
+BACKBONE_RATE = 0.1
+PAPER_STEPS = 20_000
+MAX_CATCH_UP = 100
 
 
 class NeuralEstimator(UniversalEstimator):
@@ -104,7 +107,7 @@ class NeuralEstimator(UniversalEstimator):
                 self.network_.to(device),
                 self._loss,
                 self._batches(X, X_source, y_source, batch_rng, device),
-                self.learning_rate,
+                self._optimisers(),
                 self.horizon * self.steps,
             )
             self.network_.cpu()
@@ -112,6 +115,19 @@ class NeuralEstimator(UniversalEstimator):
             with torch.no_grad():
                 self._record(z, X_source, y_source)
         return self._decision(z)
+
+    def _optimisers(self) -> list[loop.SGD]:
+        """A normalised classifier gains confidence only as its weights slowly grow.
+
+        Its threshold was set for the paper's 20,000 steps, so in a shorter run it takes steps that
+        are longer in proportion. Otherwise it would reject every row of a 500-step run.
+        """
+        catch_up = min(max(PAPER_STEPS / self.steps, 1), MAX_CATCH_UP)
+        factors = [(self.backbone_, BACKBONE_RATE)] + [
+            (module, catch_up if isinstance(module, NormalisedClassifier) else 1)
+            for module in self.network_.values()
+        ]
+        return [loop.SGD(m.parameters(), factor * self.learning_rate) for m, factor in factors]
 
     def _decide(self, X: Any) -> Decision:
         return self._decision(self._embed(X))
