@@ -91,11 +91,11 @@ class Kernels:
 
     def times(self, V: np.ndarray) -> np.ndarray:
         """Return V·K."""
-        return np.hstack([(d.matrix @ V[:, rows].T).T for d, rows in self.domains])
+        return np.hstack([V[:, rows] @ d.matrix for d, rows in self.domains])
 
     def times_root(self, V: np.ndarray) -> np.ndarray:
         """Return V·F."""
-        blocks = np.hstack([(d.root @ V[:, rows].T).T for d, rows in self.domains])
+        blocks = np.hstack([V[:, rows] @ d.root for d, rows in self.domains])
         return self.root_scale * blocks + V @ self.correction.T @ self.correction
 
     def root_columns(self, rows: np.ndarray) -> np.ndarray:
