@@ -28,7 +28,7 @@ class OSBP(NeuralEstimator):
     Saito et al., "Open Set Domain Adaptation by Backpropagation", ECCV 2018.
     """
 
-    steps: int = 1000
+    steps: int = 500
     batch_size: int = 36
     learning_rate: float = 0.01
     horizon: float = 0.5

@@ -34,7 +34,7 @@ class OVANet(NeuralEstimator):
 
     entropy_weight: float = 0.1
     threshold: float = 0.5
-    steps: int = 1000
+    steps: int = 500
     batch_size: int = 36
     learning_rate: float = 0.01
     horizon: float = 0.5

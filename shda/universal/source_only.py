@@ -27,7 +27,7 @@ class SourceOnly(NeuralEstimator):
 
     normalised: bool = False
     threshold: float = 0.5
-    steps: int = 1000
+    steps: int = 500
     batch_size: int = 36
     learning_rate: float = 0.01
     horizon: float = 0.5

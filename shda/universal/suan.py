@@ -87,7 +87,7 @@ class SUAN(NeuralEstimator):
     epsilon: float = 0.1
     threshold: float = 0.5
     discriminator_width: int = 1024
-    steps: int = 1000
+    steps: int = 500
     batch_size: int = 36
     learning_rate: float = 0.01
     horizon: float = 0.5

@@ -53,7 +53,7 @@ class UAN(NeuralEstimator):
     rejection_margin: float = 0.5
     double_softmax: bool = False
     discriminator_width: int = 1024
-    steps: int = 1000
+    steps: int = 500
     batch_size: int = 36
     learning_rate: float = 0.01
     horizon: float = 0.5
