@@ -17,6 +17,7 @@ ROWS_PER_BLOCK = 4096
 NARROW_WIDTH = 16
 SMOOTHING_STEPS = 10
 SHIFT_WEIGHT = 10
+MANY_CLASSES = 8
 OWN_WEIGHT = 1e-3
 
 
@@ -26,11 +27,10 @@ class OpenPrototypes(UniversalEstimator):
 
     1. Rows are scaled to length 1, centred between the domains, and reduced by PCA.
     2. Directions that do not tell classes apart are shrunk: those in which a source class
-       varies, and those in which neighbouring target rows differ.
+       varies, those in which neighbouring target rows differ, and the shift between the domains.
     3. Target rows are smoothed over their neighbour graph. A row's known-ness score is its
        cosine with the nearest class mean, and ``rejection_threshold`` cuts the scores.
-    4. The accepted rows show the shift between the domains, free of the difference in their
-       classes. Steps 2 and 3 are repeated with that direction shrunk too.
+    4. Steps 2 and 3 are repeated, with the shift estimated from the accepted rows alone.
 
     It trains no network and has no random outcome. Of a target above 20,000 rows, a fixed sample
     forms the graph, and the others are predicted as new rows are.
@@ -71,12 +71,15 @@ class OpenPrototypes(UniversalEstimator):
         local = target - _row_shares(self._graph(unit_rows(target))) @ target
         noise = _second_moment(source - means[y_source]) + _second_moment(local)
         noise += max(noise.diagonal().mean(), 1e-6) * np.eye(len(noise))
-        first = self._fit_prototypes(target, source, y_source, _whitener(noise), rng)
 
-        offsets = (target - means[first.codes])[first.accepted]
-        shift = offsets.sum(axis=0) / max(len(offsets), 1)
-        whitener = _whitener(noise + SHIFT_WEIGHT * np.outer(shift, shift))
-        self._fit_prototypes(target, source, y_source, whitener, rng)
+        codes = (target @ unit_rows(means).T).argmax(axis=1)
+        # Among few classes, an unknown one could pass for the shift, so the first round has none.
+        effective_classes = len(codes) ** 2 / np.square(np.bincount(codes)).sum()
+        accepted = np.full(len(codes), effective_classes >= MANY_CLASSES)
+        for _ in range(2):
+            shift = (target - means[codes])[accepted].sum(axis=0) / max(accepted.sum(), 1)
+            whitener = _whitener(noise + SHIFT_WEIGHT * np.outer(shift, shift))
+            codes, _scores, accepted = self._fit_prototypes(target, source, y_source, whitener, rng)
         self._centre, self._projection = centre, basis @ whitener
         return self._decide(X)
 
