@@ -63,7 +63,7 @@ class UniversalEstimator(BaseEstimator):
         self._check_size(len(target) + len(source), _width(target) or 0, len(classes))
 
         # A refit that fails must not leave a half-trained model that looks fitted.
-        vars(self).pop("transduction_", None)
+        self.__dict__.pop("transduction_", None)
         self.classes_, self.n_features_in_, self._columns = classes, _width(target), _columns(X)
         self.transduction_ = self._labels(self._fit(target, source, codes))
         return self

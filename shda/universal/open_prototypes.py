@@ -97,7 +97,7 @@ class OpenPrototypes(UniversalEstimator):
         shares = _row_shares(graph + graph.T)
         for _ in range(SMOOTHING_STEPS):
             self._smoothed = self._blend(self._rows, shares)
-        signs = rng.choice(np.float32([-1, 1]), self._smoothed.shape)
+        signs = rng.choice(np.array([-1, 1], dtype=np.float32), self._smoothed.shape)
         # With very few classes or dimensions, changing signs leaves some rows on a prototype.
         self.chance_ = min(float(self._cosines(signs * self._smoothed).max(axis=1).mean()), 0.5)
         cosines = self._cosines(self._smoothed)
