@@ -17,3 +17,10 @@ def real_data():
 def reference(real_data):
     if "SHDA_REFERENCE" not in os.environ:
         pytest.skip("SHDA_REFERENCE does not name the folder of the authors' results")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
