@@ -1,4 +1,4 @@
-"""The shda workflow: download → domains and splits → runs → tables → figures and report."""
+# The shda workflow: download → domains and splits → runs → tables → figures and report.
 
 from snakemake.utils import min_version
 

@@ -1,7 +1,7 @@
 # The demo: every study, shortened, on scikit-learn's digits. It needs no network.
 # Sweeps, trials, rows and method lists are short, but every method trains in full.
 name: demo
-trials: 2
+trials: 3
 noise_rows: 10
 methods: [svmt, cdls, ddacl, graph_self_training]
 
@@ -16,11 +16,10 @@ class_splits:
   digits: {common: 4, source_private: 3, target_private: 3}
 
 estimators:
-  uan: {settings: {discriminator_width: 64}}
-  suan: {settings: {discriminator_width: 64}}
+  dann: &narrow {settings: {discriminator_width: 64}}
+  uan: *narrow
+  suan: *narrow
   suan_w0_0: {settings: {discriminator_width: 64, w0: 0}}
-
-universal_methods: [source_only, uan, suan, open_prototypes]
 
 studies:
   text_vs_noise:

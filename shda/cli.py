@@ -1,15 +1,21 @@
 """The `shda` command. Each subcommand imports what it needs, so that help appears at once."""
 
 import gc
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from shda.errors import InputError
+from shda.locations import here_or_bundled, workflow_root
+
+if TYPE_CHECKING:
+    from shda.studies.plan import Plan
 
 app = typer.Typer(
     add_completion=False,
@@ -138,3 +144,59 @@ def label(
     with plain_errors():
         outcome = label_file(job)
     typer.echo(report(outcome))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context) -> None:
+    """Run the workflow in this folder. All arguments go to Snakemake.
+
+    Without --configfile this is the demo. Targets go first: shda run fig16 --cores 8 --configfile
+    config/paper.yaml. Paths under config/ and profiles/ that are not here mean the package's own.
+    """
+    arguments = []
+    for argument in context.args:
+        option, equals, value = argument.rpartition("=")
+        arguments.append(option + equals + here_or_bundled(value))
+    if not any(a.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for a in arguments):
+        arguments += ["--cores", "all"]
+    snakefile = f"--snakefile={workflow_root() / 'Snakefile'}"
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *arguments])
+
+
+def _plan(configfile: str) -> "Plan":
+    from shda.studies.config import read_yaml
+    from shda.studies.plan import Plan
+
+    return Plan(read_yaml(Path(here_or_bundled(configfile))))
+
+
+@app.command()
+def status(
+    config: Annotated[str, Argument(metavar="[CONFIG]")] = "config/config.yaml",
+    configfile: Annotated[str | None, _text("CONFIG", "The same, as Snakemake spells it.")] = None,
+    cores: Annotated[int, Option(min=1, metavar="N", help="For the estimate.")] = os.cpu_count()
+    or 1,
+) -> None:
+    """Count a config's runs, done and left, and estimate the remaining time."""
+    from shda.studies.upkeep import status_report
+
+    with plain_errors():
+        typer.echo(status_report(_plan(configfile or config), cores))
+
+
+@app.command(no_args_is_help=True)
+def prune(
+    configs: Annotated[list[str], Argument(metavar="CONFIG...", help="The configs to keep.")],
+    delete: Annotated[bool, Option("--delete", help="Delete the files that are listed.")] = False,
+) -> None:
+    """List the files in results/cache that none of the configs uses."""
+    from shda.studies import upkeep
+
+    with plain_errors():
+        files = upkeep.unused_files([_plan(config) for config in configs])
+        total = f"{len(files):,} unused files, {sum(f.stat().st_size for f in files) / 1e6:.1f} MB"
+        for file in files:
+            typer.echo(file)
+        if delete:
+            upkeep.delete(files)
+    typer.echo(f"Deleted {total}." if delete else f"{total}. Add --delete to delete them.")

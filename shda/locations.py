@@ -18,3 +18,10 @@ def in_data_folder(name: str) -> Path | None:
     folder = os.environ.get("SHDA_DATA")
     path = Path(folder or "").expanduser() / name
     return path if folder and path.exists() else None
+
+
+def here_or_bundled(name: str) -> str:
+    """Let a path such as ``config/paper.yaml`` mean the package's own, if it is not here."""
+    bundled = workflow_root() / name
+    is_ours = name.startswith(("config/", "profiles/")) and bundled.exists()
+    return str(bundled) if is_ours and not Path(name).exists() else name

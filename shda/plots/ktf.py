@@ -89,15 +89,16 @@ def embeddings(embeddings: pd.DataFrame) -> Figure:
             ax.scatter(points["x"], points["y"], c=shades, rasterized=True, **look)
         # Colours alone cannot tell ten classes apart for every reader, so clusters are numbered.
         if len(classes) <= MOST_CLASS_NAMES:
-            numbers = {name: number for number, name in enumerate(classes, 1)}
+            short = all(len(name) <= 2 for name in classes)
+            numbers = {name: name if short else str(i) for i, name in enumerate(classes, 1)}
             source = rows[rows["group"] == "source"].groupby("class")[["x", "y"]].median()
             box = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.8, "lw": 0}
             for name, (x, y) in source.iterrows():
-                ax.text(x, y, str(numbers[name]), ha="center", va="center", size=7, bbox=box)
+                ax.text(x, y, numbers[name], ha="center", va="center", size=7, bbox=box)
             if is_last:
                 ax.legend(
                     [Line2D([], [], color=colour, marker="s", ls="") for colour in colours],
-                    [style.wrap(f"{number}: {name}", 22) for name, number in numbers.items()],
+                    classes if short else [style.wrap(f"{numbers[c]}: {c}", 22) for c in classes],
                     title="Class",
                     loc="center left",
                     bbox_to_anchor=(1, 0.5),

@@ -1,4 +1,4 @@
-"""The plan, and the look-ups through which the rules read it."""
+# The plan, and the look-ups through which the rules read it.
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""Downloads, domains (read, reduced, extracted or drawn as noise) and splits."""
+# Downloads, domains (read, reduced, extracted or drawn as noise) and splits.
 
 
 # Cluster nodes often have no network.
@@ -16,11 +16,11 @@ rule domain:
         LOGS + "/{kind}/{file}.log",
     wildcard_constraints:
         kind="domains",
-    params:
-        job=cache_description,
     resources:
         mem_mb=megabytes,
         runtime=minutes,
+    params:
+        job=cache_description,
     shell:
         "{PYTHON} -m shda.job {params.job:q} {output:q} 2>&1 | tee {log:q} >&2"
 

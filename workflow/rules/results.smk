@@ -1,4 +1,4 @@
-"""Tables, figures and the report. Each table and figure is also a target, by its name."""
+# Tables, figures and the report. Each table and figure is also a target, by its name.
 
 
 localrules:

@@ -1,4 +1,4 @@
-"""One job fits one method on one target, for a block of runs."""
+# One job fits one method on one target, for a block of runs.
 
 
 use rule domain as train with:
