@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy import sparse
 from sklearn.kernel_approximation import Nystroem
 
 from shda.data.domain import unit_rows
@@ -47,7 +48,7 @@ class Graph:
             self.walk = (self.walk + random_walk(found, k)) / 2
 
         features = points if scaling.view.angles else kernel_features(points, n_components)
-        features = unit_rows(features + self.walk @ features)
+        features = smooth(features, self.walk)
         features -= features.mean(axis=0)
         variances, axes = np.linalg.eigh(features.T @ features)
         self.features = features @ axes
@@ -66,6 +67,15 @@ def distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     keys = grid.view(f"V{grid.shape[1] * grid.itemsize}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return points[first], inverse
+
+
+def smooth(features: np.ndarray, walk: sparse.csr_array) -> np.ndarray:
+    """Shrink the directions in which neighbours differ, then blend each node with its own."""
+    scatter = features.T @ (features - walk @ features)
+    roughness, axes = np.linalg.eigh(scatter + scatter.T)
+    roughness = np.maximum(roughness, 1e-6)
+    features = unit_rows(features @ (axes / np.sqrt(roughness + roughness.mean())))
+    return unit_rows(features + walk @ features)
 
 
 def kernel_features(points: np.ndarray, width: int) -> np.ndarray:

@@ -72,7 +72,8 @@ class GraphSelfTraining(SoftmaxEstimator):
         if len(problem.X) * problem.n_classes > MAX_SCORES:
             raise InputError(
                 f"GraphSelfTraining takes at most {MAX_SCORES:,} rows × classes, but got "
-                f"{len(problem.X):,} × {problem.n_classes:,}. Fit on a sample, and predict the rest."
+                f"{len(problem.X):,} × {problem.n_classes:,}. "
+                "Fit on a sample, and predict the rest."
             )
         scaling = choose_scaling(problem, shared)
         graph = shared(

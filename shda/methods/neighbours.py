@@ -9,8 +9,10 @@ from sklearn.utils import gen_batches
 
 from shda.methods.views import sample_rows
 
+EXACT_ROWS = 8192
 CELL_ROWS = 512
-PROBES = 16
+SEARCHED_ROWS = 4096
+MOST_CELLS = 16
 BATCH_PAIRS = 2**20
 
 
@@ -23,14 +25,14 @@ class Neighbours:
 
 
 class Index:
-    """Points in k-means cells. A query searches the ``PROBES`` cells nearest to it.
+    """Points in k-means cells. A query searches its nearest cells, up to ``SEARCHED_ROWS``.
 
-    The search is exact when there are no more points than those cells would hold.
+    Up to ``EXACT_ROWS`` points share one cell, so the search is exact.
     """
 
     def __init__(self, points: np.ndarray, exact: bool = False) -> None:
         self.points = points
-        if exact or len(points) <= PROBES * CELL_ROWS:
+        if exact or len(points) <= EXACT_ROWS:
             self.cells = [np.arange(len(points))]
             return
         centres = k_means(points, len(points) // CELL_ROWS)
@@ -43,8 +45,7 @@ class Index:
             return nearest(queries, self.points, k)
         rows = np.zeros((len(queries), k), dtype=np.intp)
         squared = np.full((len(queries), k), np.finfo(np.float32).max, dtype=queries.dtype)
-        visitors = group(nearest(queries, self.centres, PROBES).rows, len(self.cells))
-        for cell, who in zip(self.cells, visitors, strict=True):
+        for cell, who in zip(self.cells, self._visitors(queries), strict=True):
             if len(who):
                 found = nearest(queries[who], self.points[cell], k)
                 merged = np.hstack([squared[who], found.squared])
@@ -52,6 +53,14 @@ class Index:
                 rows[who] = take(np.hstack([rows[who], cell[found.rows]]), best)
                 squared[who] = take(merged, best)
         return Neighbours(rows, squared)
+
+    def _visitors(self, queries: np.ndarray) -> list[np.ndarray]:
+        """The queries that search each cell. Counting rows, not cells, bounds a query's work."""
+        visits = nearest(queries, self.centres, MOST_CELLS).rows
+        sizes = np.array([len(cell) for cell in self.cells])[visits]
+        nowhere = len(self.cells)
+        visits[sizes.cumsum(axis=1) - sizes >= SEARCHED_ROWS] = nowhere
+        return group(visits, nowhere + 1)[:nowhere]
 
 
 def nearest(queries: np.ndarray, points: np.ndarray, k: int) -> Neighbours:
@@ -102,7 +111,8 @@ def random_walk(found: Neighbours, k: int) -> sparse.csr_array:
     best = corrected.argsort(axis=1)[:, :k]
     corrected = take(corrected, best)
     graph = to_matrix(take(rows, best), np.exp(-3 * corrected / corrected[:, -1:]), n_points)
-    graph = graph + graph.T
+    # An edge that both ends chose counts four times as much as a one-sided one.
+    graph = graph + graph.T + 2 * graph.multiply(graph.T).sqrt()
     damping = sparse.diags_array(graph.sum(axis=1) ** -0.5)
     graph = damping @ graph @ damping
     return sparse.csr_array(sparse.diags_array(1 / graph.sum(axis=1)) @ graph)

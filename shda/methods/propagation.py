@@ -13,7 +13,7 @@ from scipy.special import softmax
 
 from shda.methods.graph import Graph
 
-SHARPNESS = 4
+SHARPNESS = 3.5
 """Turns standardised scores into the logits of pseudo-labels."""
 MAX_STEPS = 500
 
@@ -59,7 +59,7 @@ def propagate(graph: Graph, nodes: np.ndarray, y: np.ndarray, rounds: int) -> np
         intercept = (1 - 0.9 * evenness(shares, agreement, tolerance=0.5)) * shares
         regressed = standardise(graph.regress(targets) + intercept)
         votes = standardise(graph.walk @ beliefs)
-        scores = standardise(regressed + 0.25 * trust * votes + anchor)
+        scores = standardise(regressed + 0.35 * trust * votes + anchor)
         logits = balance(SHARPNESS * scores, pull, agreement)
     return honour(logits, labels)
 

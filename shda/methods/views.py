@@ -13,7 +13,8 @@ from shda.methods.problem import Problem, Shared
 
 NARROW = 32
 """Up to this many varying columns, a table is taken for measurements, not for an embedding."""
-BATCH_CELLS = 2**20
+BATCH_CELLS = 2**18
+PCA_CELLS = 2**27
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ class Ranges:
     """
 
     def __init__(self, X: np.ndarray) -> None:
-        columns = np.array(sample_rows(X, 4096).T, order="C")
+        sample = sample_rows(X, 4096)
+        columns = np.empty(sample.shape[::-1], dtype=X.dtype)
+        for rows in gen_batches(len(sample), 32):  # Transposing in blocks stays in the cache.
+            columns[:, rows] = sample[rows].T
         columns.sort()
         n_rows = columns.shape[1]
         self.floor = columns[:, n_rows // 50 + (n_rows >= 20)].copy()
@@ -99,7 +103,7 @@ class Embedding:
 
     def __init__(self, X: np.ndarray, scaling: Scaling, n_components: int) -> None:
         self.scaling = scaling
-        rows = scaling(sample_rows(X, min(8192, 128 * BATCH_CELLS // X.shape[1])))
+        rows = scaling(sample_rows(X, min(8192, PCA_CELLS // X.shape[1])))
         self.centre = rows.mean(axis=0)
         rows -= self.centre
         width = min(n_components, *rows.shape)
