@@ -48,7 +48,9 @@ class Poisson:
         distances, rows = NearestNeighbors(n_neighbors=11).fit(points).kneighbors(points)
         graph = graphlearning.weightmatrix.knn(None, 10, knn_data=(rows, distances))
         labelled = np.flatnonzero(y >= 0)
-        self.transduction_ = graphlearning.ssl.poisson(graph).fit_predict(labelled, y[labelled])
+        # The default solver breaks down on a disconnected graph.
+        model = graphlearning.ssl.poisson(graph, solver="gradient_descent")
+        self.transduction_ = model.fit_predict(labelled, y[labelled])
         return self
 
 
@@ -124,7 +126,7 @@ def make_table(name: str, methods: list[str], trials: int) -> pd.DataFrame:
     if name == "scale":
         return pd.DataFrame([measure(20_000, 256), measure(200_000, 256)])
     if name == "approximation":
-        return pd.DataFrame([measure(50_000, 256, exact) for exact in (False, True)])
+        return pd.DataFrame([measure(30_000, 256, exact) for exact in (False, True)])
     targets = {"digits": ["digits"], "held-out": HELD_OUT}.get(name, DEVELOPMENT)
     return accuracy_table(targets, methods, trials, thinned=name == "thinned")
 

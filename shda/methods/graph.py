@@ -45,7 +45,7 @@ class Graph:
             coarse = points[:, :COARSE_WIDTH]
             coarse = unit_rows(coarse) if scaling.view.angles else coarse
             found = Index(coarse, exact).query(coarse, self.n_candidates)
-            self.walk = (self.walk + random_walk(found, k)) / 2
+            self.walk = 0.5 * (self.walk + random_walk(found, k))
 
         features = points if scaling.view.angles else kernel_features(points, n_components)
         features = smooth(features, self.walk)
@@ -64,6 +64,8 @@ class Graph:
 def distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the points that differ by more than rounding, and each point's index among them."""
     grid = np.rint(points * 2**16).astype(np.int32)
+    # Sorting by the leading signs puts neighbours near each other in memory.
+    grid = np.hstack([grid[:, :16] > 0, grid])
     keys = grid.view(f"V{grid.shape[1] * grid.itemsize}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return points[first], inverse

@@ -115,7 +115,7 @@ def random_walk(found: Neighbours, k: int) -> sparse.csr_array:
     graph = graph + graph.T + 2 * graph.multiply(graph.T).sqrt()
     damping = sparse.diags_array(graph.sum(axis=1) ** -0.5)
     graph = damping @ graph @ damping
-    return sparse.csr_array(sparse.diags_array(1 / graph.sum(axis=1)) @ graph)
+    return sparse.csr_array(sparse.diags_array(1 / graph.sum(axis=1)) @ graph, dtype=np.float32)
 
 
 def interpolation(found: Neighbours, n_points: int) -> sparse.csr_array:
