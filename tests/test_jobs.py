@@ -27,7 +27,7 @@ from shda.studies.plan import Plan
 from tests.workflows import DATASETS, ROOT, fill_cache, predictions, publish, tiny
 
 SHORT = {key: {"settings": {"steps": 30}} for key, method in METHODS.items() if method.neural}
-SHORT["ssan"] = {"settings": {"steps": 200, "width": 64}}
+SHORT["ssan"] = {"settings": {"steps": 500}}
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -68,7 +68,7 @@ def test_twenty_trials_keep_the_first_ten(here):
 
 
 def test_only_ssan_has_an_oracle_and_it_is_never_below_the_last_epoch(here):
-    fill_cache(tiny(["ssan", "stn"], estimators=SHORT))
+    fill_cache(tiny(["ssan", "stn"], estimators=SHORT | {"ssan": SHORT["stn"]}))
     results = shda.load_results(here).set_index("method")
     assert (results.loc["ssan"].oracle_accuracy >= results.loc["ssan"].accuracy).all()
     assert results.loc["stn"].oracle_accuracy.isna().all()

@@ -77,6 +77,8 @@ class Plan:
 
     def _add_study(self, name: str, study: Config) -> None:
         tasks = self.tasks[name] = list((STUDIES | UNIVERSAL_STUDIES)[name](study, self.data))
+        if not tasks:
+            raise InputError(f"skip_benchmarks leaves the study {name} with no task.")
         places = [(task.panel, task.level) for task in tasks]
         if repeated := [place for place in places if places.count(place) > 1]:
             raise InputError(f"The study {name} has the task {repeated[0]} twice.")

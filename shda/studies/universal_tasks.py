@@ -38,6 +38,8 @@ def _task(data: Datasets, pair: list[str], split: Config, panel: str = "", level
 
 def benchmarks(study: Config, data: Datasets) -> Iterator[Task]:
     for name, benchmark in study["benchmarks"].items():
+        if name in data.config["skip_benchmarks"]:
+            continue
         pairs = benchmark.get("tasks") or map(list, permutations(benchmark["domains"], 2))
         for pair in pairs:
             yield _task(data, pair, _split(data, benchmark["split"]), panel=name)

@@ -60,6 +60,7 @@ properties:
     <<: *names
     default: [svmt, nnt, shfa, cdls, ddacl, tnt, stn, ssan, jmea, graph_self_training]
   also: {type: array, items: *text, default: []}
+  skip_benchmarks: {type: array, items: *text, default: []}
   universal_methods:
     <<: *names
     default: [source_only, dann, osbp, uan, suan, ovanet, open_prototypes]
