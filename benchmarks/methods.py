@@ -34,22 +34,22 @@ SECONDS = {
 FLOAT32_ALLOWANCE = dict.fromkeys(["stn", "ssan", "jmea", "ktf"], 1.7)
 
 
-def runs_for(key: str, source: str, target: str) -> list[Run]:
+def runs_for(key: str, source: str, target: str, noise_seed: int) -> list[Run]:
     if key != "ktf":
         return reference.runs(source if METHODS[key].uses_source else None, target)
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(noise_seed)
     domain = noise.scaled(rng.integers(100, 1001, size=10), 256, rng, delta=1.05)
     return [
         replace(run, X_source=domain.X, y_source=domain.y) for run in reference.runs(None, target)
     ]
 
 
-def measure(key: str, source: str, target: str, **settings: float) -> float:
+def measure(key: str, source: str, target: str, noise_seed: int = 0, **settings: float) -> float:
     """Print one line of accuracies, and return the seconds per trial."""
     estimator = METHODS[key].load()(**settings)
     if METHODS[key].neural:
         estimator.set_params(device="cpu", record_every=int(key == "ssan"))
-    runs = runs_for(key, source, target)
+    runs = runs_for(key, source, target, noise_seed)
     models, seconds = timed(lambda: fit_many(estimator, runs))
     ours = reference.accuracies(models, runs, target)
     line = f"{key} {settings or ''} → {target}: {ours.mean():.1f}% (worst {ours.min():.1f})"
@@ -90,6 +90,10 @@ def main() -> None:
                 measure(key, *task)
             if key == "ssan":
                 measure(key, *reference.TASKS[1], cooldown=0)
+            if key == "ktf":
+                # On this target the draw of the noise moves the mean by several points.
+                for seed in range(1, 7):
+                    measure(key, *reference.TASKS[1], noise_seed=seed)
     print("| Method | Ours, s | Budget, s | Authors', s | Speed-up | Scale |", *rows, sep="\n")
 
 

@@ -29,7 +29,9 @@ def documents(language: str, start: int, stop: int) -> Domain:
 
 def emulate_bfloat16() -> None:
     multiply = torch.bmm
-    torch.bmm = lambda left, right, **out: multiply(left.float(), right.float(), **out).to(left.dtype)
+    torch.bmm = lambda left, right, **out: multiply(left.float(), right.float(), **out).to(
+        left.dtype
+    )
 
 
 def main(keys: list[str]) -> None:
@@ -45,7 +47,9 @@ def main(keys: list[str]) -> None:
             np.array(
                 [
                     100 * (model.transduction_ == target.y)[y == -1].mean()
-                    for model, y in zip(fit_many(METHODS[key].load()(precision=name), runs), labels, strict=True)
+                    for model, y in zip(
+                        fit_many(METHODS[key].load()(precision=name), runs), labels, strict=True
+                    )
                 ]
             )
             for name in ("float32", "bfloat16")

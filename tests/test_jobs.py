@@ -67,6 +67,12 @@ def test_twenty_trials_keep_the_first_ten(here):
     assert sorted(shda.load_results().trial) == list(range(20))
 
 
+def test_a_forced_job_rewrites_every_run_that_its_file_names(here):
+    [path] = fill_cache(tiny(["svmt"], trials=3)).run_files()
+    job.run(Plan(tiny(["svmt"], trials=1)).job(path).to_json(), path)
+    assert sorted(shda.load_results().trial) == [0, 1, 2]
+
+
 def test_only_ssan_has_an_oracle_and_it_is_never_below_the_last_epoch(here):
     fill_cache(tiny(["ssan", "stn"], estimators=SHORT | {"ssan": SHORT["stn"]}))
     results = shda.load_results(here).set_index("method")

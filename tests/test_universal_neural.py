@@ -12,6 +12,7 @@ from torch.testing import assert_close
 
 from benchmarks.universal import STANDARD_SPLIT, TASKS, run, standard_order
 from shda.errors import InputError
+from shda.training.layers import reverse_gradient
 from shda.universal import OSBP, SUAN, UAN, OVANet, SourceOnly, layers, loop, uan
 from shda.universal.suan import MarginRegister, margin_vector
 from tests.test_universal import XS, YS, X
@@ -47,7 +48,7 @@ def test_skipping_rows_of_weight_zero_is_exact(weights):
     w, z = tensor(weights).float(), torch.randn(7, 256, requires_grad=True)
     d = discriminator(z).sigmoid()
     plain = -(w[:3] * d[:3].log()).mean() - (w[3:] * (1 - d[3:]).log()).mean()
-    loss = layers.weighted_domain_loss(discriminator, layers.reverse_gradient(z, 0.3), w[:3], w[3:])
+    loss = layers.weighted_domain_loss(discriminator, reverse_gradient(z, 0.3), w[:3], w[3:])
     assert_close(loss, plain)
     assert_close(torch.autograd.grad(loss, z)[0], -0.3 * torch.autograd.grad(plain, z)[0])
 

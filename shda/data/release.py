@@ -42,7 +42,8 @@ def _domain(X: np.ndarray, labels: np.ndarray) -> Domain:
 def _target(*cells: list[np.ndarray]) -> Domain:
     """Each trial lists its own rows. Pool the distinct ones, and turn the trials into indices."""
     pool: dict[tuple[bytes, int, int], int] = {}
-    features, labels, splits = [], [], []
+    features: list[np.ndarray] = []
+    labels, splits = [], []
     for X_labelled, y_labelled, X_rest, y_rest in zip(*cells, strict=True):
         copies: dict[tuple[bytes, int], int] = {}
         rows = []

@@ -25,6 +25,7 @@ from shda.methods.problem import (
 from shda.seeds import seed_from
 
 E = TypeVar("E")
+MAX_CLASSES = 1000
 NOISE_ROWS_PER_CLASS = 100
 NOISE_WIDTH = 300
 
@@ -99,8 +100,15 @@ class Estimator(ClassifierMixin, BaseEstimator):
         check_settings(self)
         X = shared(check_features, run.X, "X")
         classes, y = encode_labels(run.y, len(X), "y")
+        if len(classes) > MAX_CLASSES:
+            raise InputError(
+                f"y has {len(classes):,} different labels, past the limit of {MAX_CLASSES:,} "
+                "classes. Is it a measurement or an identifier?"
+            )
         source = self._source(run, classes, X.shape[1], shared) if self.uses_source else ()
         self._check_size([X, *source[:1]])
+        # A refit that fails must not leave a model that looks fitted.
+        vars(self).pop("transduction_", None)
         self.classes_, self.n_features_in_ = classes, X.shape[1]
         self._columns = list(getattr(run.X, "columns", []))
         if source:

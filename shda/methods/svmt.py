@@ -1,7 +1,6 @@
 """SVMt: a linear SVM on the labelled target rows."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from sklearn.svm import SVC
@@ -34,13 +33,15 @@ class SVMt(Estimator):
 
 
 def pairwise_votes(svm: SVC, X: np.ndarray) -> np.ndarray:
-    """Count each class's votes under a fitted linear LIBSVM model, by one matrix product."""
+    """Count each class's votes under a fitted linear LIBSVM model, by matrix products."""
     n_classes = len(svm.classes_)
     # scikit-learn negates the decision function of a two-class model.
     sign = -1 if n_classes == 2 else 1
-    wins = sign * (X @ svm.coef_.T.astype(X.dtype) + svm.intercept_) > 0
+    weights, intercepts = sign * svm.coef_.astype(X.dtype), sign * svm.intercept_
     votes = np.zeros((len(X), n_classes))
-    for pair, (first, second) in enumerate(combinations(range(n_classes), 2)):
-        votes[:, first] += wins[:, pair]
-        votes[:, second] += ~wins[:, pair]
+    firsts = np.triu_indices(n_classes, 1)[0]
+    for first in range(n_classes - 1):
+        wins = X @ weights[firsts == first].T + intercepts[firsts == first] > 0
+        votes[:, first] += wins.sum(axis=1)
+        votes[:, first + 1 :] += ~wins
     return votes

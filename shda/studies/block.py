@@ -55,7 +55,8 @@ class Block:
     def write(
         self, output: str, model: Any, seconds: float, outcomes: list[Outcome], **task: Any
     ) -> None:
-        runs, arrays = {}, {}
+        runs = {}
+        arrays: dict[str, np.ndarray] = {}
         for (name, run), (numbers, own) in zip(self.runs.items(), outcomes, strict=True):
             runs[name] = {"source": run["source_name"], "trial": run["trial"], **numbers}
             runs[name]["seconds"] = seconds

@@ -63,6 +63,10 @@ class Datasets:
         shape = (classes * sum(sizes) // len(sizes), width, classes)
         return self._build(name, shape, "shda.data.derived:draw_noise", settings | more)
 
+    def member(self, family: Dataset, delta: float) -> Dataset:
+        """The noise of a family's shape at one scale."""
+        return self.noise(**self.jobs[family.path].arguments["settings"], delta=delta)
+
     def injected(self, real: Dataset, alpha: float, unit_rows: bool) -> Dataset:
         if alpha == 0:
             return real
@@ -186,7 +190,7 @@ def _memory(dataset: Dataset) -> float:
     return 1500 + 32e-6 * dataset.rows * min(dataset.width, 4096)
 
 
-def _read_shape(path: Path, builder: str, settings: Config) -> tuple[int, int, int]:
+def _read_shape(path: Path, builder: str, settings: Config) -> tuple[int, ...]:
     if builder == EXTRACT:
         raise InputError(f"The images in {path} need a `shape`: [images, features, classes].")
     domain = resolve_name(builder)(path, **settings)

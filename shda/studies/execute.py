@@ -61,7 +61,8 @@ def score(model: Any, run: Run, split: Split, truth: np.ndarray) -> Outcome:
     numbers = {"accuracy": float(accuracy(predictions))}
     arrays = {"rows": split.rows, "labelled": split.labelled}
     arrays |= {"truth": truth.astype(np.int16), "predictions": predictions.astype(np.int16)}
-    if hasattr(history := getattr(model, "history_", None), "predictions"):
+    history: Any = getattr(model, "history_", None)
+    if hasattr(history, "predictions"):
         arrays |= {"history/step": history.steps, "history/accuracy": accuracy(history.predictions)}
         arrays |= {f"history/{name}": values for name, values in history.losses.items()}
         if len(history.steps) == model.steps:

@@ -37,10 +37,11 @@ class Series:
     target: Dataset
     settings: dict[str, Any]
     arguments: dict[str, Any]
+    source: Dataset | None
     axis: str
-    runs: dict[str, tuple[Dataset | None, int]] = field(default_factory=dict)
-    """The source and the trial of each run, by name."""
+    """``trial``, or ``delta`` if ``source`` is a family of noise domains."""
     needed_by: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """The studies that need each run, by the run's name."""
     files: dict[str, str] = field(default_factory=dict)
 
     def path(self, names: list[str]) -> str:
@@ -82,13 +83,12 @@ class Plan:
         places = [(task.panel, task.level) for task in tasks]
         if repeated := [place for place in places if places.count(place) > 1]:
             raise InputError(f"The study {name} has the task {repeated[0]} twice.")
-        if name in STUDIES:
-            known, methods = METHODS, study.get("methods", self.config["methods"])
-            methods = methods + ([] if name in ("ktf", "homogeneous") else self.config["also"])
-        else:
-            known = UNIVERSAL_METHODS
-            methods = study.get("methods", self.config["universal_methods"])
-        trials = study.get("trials", self.config["trials"])
+        known = METHODS if name in STUDIES else UNIVERSAL_METHODS
+        default = self.config["methods" if name in STUDIES else "universal_methods"]
+        methods = study.get("methods") or default
+        if name in STUDIES and name not in ("ktf", "homogeneous"):
+            methods = methods + self.config["also"]
+        trials = study.get("trials") or self.config["trials"]
         self.results[name] = [
             self._request(name, task, choose(method, self.config, task.target, known), trials)
             for task in tasks
@@ -115,13 +115,12 @@ class Plan:
         folder = f"{CACHE}/runs/{slug(target.name)}/{source_name}/{slug(method.class_name)}-{key}"
         axis = "delta" if family else "trial"
         series = self.series.setdefault(
-            folder, Series(folder, action, choice, target, settings, arguments, axis)
+            folder, Series(folder, action, choice, target, settings, arguments, origin, axis)
         )
-        runs = {task.level: (source, 0)} if family else {str(t): (source, t) for t in range(trials)}
-        series.runs |= runs
-        for name in runs:
+        names = [task.level] if family else [str(trial) for trial in range(trials)]
+        for name in names:
             series.needed_by[name].add(study)
-        return Result(task, choice, series, list(runs))
+        return Result(task, choice, series, names)
 
     def _assign_files(self, series: Series) -> None:
         """Keep the runs that are stored, and put the others into new blocks."""
@@ -130,7 +129,7 @@ class Plan:
             series.files = dict.fromkeys(names, series.path(names)) | series.files
         # Runs share a block only if the same studies need them, so a figure runs only its own.
         groups = defaultdict(list)
-        for name in series.runs:
+        for name in series.needed_by:
             if name not in series.files:
                 groups[frozenset(series.needed_by[name])].append(name)
         for group in groups.values():
@@ -139,7 +138,7 @@ class Plan:
 
     def run_files(self) -> list[str]:
         """The files, stored or planned, that hold this config's runs."""
-        paths = (series.files[name] for series in self.series.values() for name in series.runs)
+        paths = (series.files[name] for series in self.series.values() for name in series.needed_by)
         return list(dict.fromkeys(paths))
 
     def job(self, path: str) -> Job:
@@ -156,8 +155,12 @@ class Plan:
     def _block_job(self, series: Series, names: list[str]) -> Job:
         method, target = series.choice.method, series.target
         runs, inputs, estimates = {}, [target.path], []
-        for name in filter(series.runs.__contains__, names):
-            source, trial = series.runs[name]
+        source: Dataset | None
+        for name in names:
+            if series.source and series.axis == "delta":
+                source, trial = self.data.member(series.source, float(name)), 0
+            else:
+                source, trial = series.source, int(name)
             files = {"source": source.path} if source else {}
             if series.action == EXECUTE:
                 files["splits"] = self.data.splits(target, trial)

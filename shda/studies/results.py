@@ -1,5 +1,6 @@
 """Reading stored runs back, as tables."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +13,7 @@ import pandas as pd
 from shda import store
 from shda.errors import InputError
 
+RUN_FILE = re.compile(r"(trial|delta)(_[\d.]+(e[+-]\d+)?)+\.h5")
 SHARED_COLUMNS = ("device", "precision")
 
 
@@ -58,7 +60,7 @@ def load_results(folder: str | Path = "results") -> pd.DataFrame:
         raise InputError(f"There is no folder {folder}.")
     rows = []
     for path in sorted(Path(folder).rglob("*.h5")):
-        if path.name.startswith(("trial_", "delta_")):
+        if RUN_FILE.fullmatch(path.name):
             metadata = store.read_metadata(path, "runs")
             place = {key: metadata[key] for key in ("target", "method")}
             details = {key: metadata.get(key) for key in ("order", "estimator", "settings")}

@@ -122,13 +122,13 @@ def ktf(study: Config, data: Datasets) -> Iterator[Task]:
     for target in map(data.__getitem__, study["targets"]):
         deltas = [float(f"{first + step * index:g}") for index in range(count)]
         shown = min(deltas, key=lambda delta: abs(delta - study["shown_delta"]))
-        shape = (target.classes, study["rows"], KTF_WIDTH)
+        family = data.noise("scaled", target.classes, study["rows"], KTF_WIDTH)
         for delta in deltas:
-            task = _on(target, f"{delta:g}", data.noise("scaled", *shape, delta=delta))
+            task = _on(target, f"{delta:g}", data.member(family, delta))
             settings = {"record_every": study["record_every"]}
             if delta == shown:
                 settings["embed_at"] = study["shown_steps"]
-            yield replace(task, settings=settings, family=data.noise("scaled", *shape))
+            yield replace(task, settings=settings, family=family)
 
 
 def homogeneous(study: Config, data: Datasets) -> Iterator[Task]:

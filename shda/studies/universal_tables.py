@@ -57,10 +57,15 @@ def weights(entries: Entries) -> pd.DataFrame:
         masks = {"source": arrays["source_is_common"], "target": arrays["truth"] != UNKNOWN}
         for domain, is_common in masks.items():
             weight = arrays[f"{domain}_weights"]
-            columns = {"domain": domain, "group": np.where(is_common, "common", "private")}
-            columns |= {"weight": weight, "auroc": 100 * auroc(is_common, weight)}
-            tables.append(pd.DataFrame({"label": run.place["label"]} | columns))
-            tables[-1].insert(1, "trial", run.row()["trial"])
+            columns = {
+                "label": run.place["label"],
+                "trial": run.row()["trial"],
+                "domain": domain,
+                "group": np.where(is_common, "common", "private"),
+                "weight": weight,
+                "auroc": 100 * auroc(is_common, weight),
+            }
+            tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
 
 

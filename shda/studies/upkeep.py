@@ -1,7 +1,7 @@
 """What a config still has to compute, and which cache files no config uses."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from shda import store
 from shda.files import PARTIAL_PREFIX
 from shda.locations import CACHE
 from shda.studies.costs import START_SECONDS
-from shda.studies.plan import Plan, run_names
+from shda.studies.plan import Plan
 
 ABANDONED_AFTER_SECONDS = 3600
 """A younger temporary file may belong to a job that is running."""
@@ -38,14 +38,12 @@ def progress(plan: Plan) -> dict[str, Progress]:
     methods: dict[str, Progress] = defaultdict(Progress)
     for series in plan.series.values():
         own = methods[series.choice.label]
-        for path in {series.files[name] for name in series.runs}:
-            held = [name for name in run_names(Path(path).name) if name in series.runs]
-            needed = sum(series.files[name] == path for name in held)
+        for path, needed in Counter(series.files[name] for name in series.needed_by).items():
             seconds = plan.job(path).seconds - START_SECONDS
             if Path(path).exists():
                 runs = store.read_metadata(path, "runs")["runs"]
                 own.done += needed
-                own.measured += sum(runs[name]["seconds"] for name in held)
+                own.measured += sum(run["seconds"] for run in runs.values())
                 own.expected += seconds
             else:
                 own.left += needed

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from shda.universal.layers import BOTTLENECK_WIDTH, Discriminator, domain_loss, reverse_gradient
+from shda.training.layers import reverse_gradient
+from shda.universal.layers import BOTTLENECK_WIDTH, Discriminator, domain_loss
 from shda.universal.loop import Batch
 from shda.universal.neural import NeuralEstimator
 
@@ -32,13 +33,6 @@ class DANN(NeuralEstimator):
 
     threshold: float = 0.5
     discriminator_width: int = 1024
-    steps: int = 500
-    batch_size: int = 36
-    learning_rate: float = 0.01
-    horizon: float = 0.5
-    backbone: nn.Module | None = None
-    random_state: int | None = None
-    device: str = "auto"
 
     def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
         return {

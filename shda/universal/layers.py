@@ -38,13 +38,6 @@ class Discriminator(nn.Module):
         return torch.from_numpy(bits * np.float32(2)).view(z.shape).to(z.device)
 
 
-def reverse_gradient(z: Tensor, factor: float) -> Tensor:
-    """Return ``z``, with its gradient multiplied by ``-factor`` on the way back."""
-    reversed_z = z.view_as(z)
-    reversed_z.register_hook(lambda gradient: -factor * gradient)
-    return reversed_z
-
-
 def normalise_weights(weights: Tensor, cutoff: float = 0.0) -> Tensor:
     """Map a batch's weights to [0, 1], scale them to mean 1, and zero those below ``cutoff``."""
     least, most = weights.aminmax()

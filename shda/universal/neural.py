@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -25,10 +26,11 @@ PAPER_STEPS = 20_000
 MAX_CATCH_UP = 100
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NeuralEstimator(UniversalEstimator):
     """A linear bottleneck on features, or on a backbone, under the heads of a method.
 
-    A subclass declares the settings below, and implements ``_heads`` and ``_loss``.
+    A subclass implements ``_heads`` and ``_loss``.
 
     Parameters
     ----------
@@ -54,13 +56,14 @@ class NeuralEstimator(UniversalEstimator):
         The fine-tuned backbone, or the identity.
     """
 
-    steps: int
-    batch_size: int
-    learning_rate: float
-    horizon: float
-    backbone: nn.Module | None
-    random_state: int | None
-    device: str
+    steps: int = 500
+    batch_size: int = 36
+    learning_rate: float = 0.01
+    horizon: float = 0.5
+    backbone: nn.Module | None = None
+    random_state: int | None = None
+    device: str = "auto"
+
     trains_on_target: ClassVar[bool] = True
 
     def transform(self, X: Any) -> np.ndarray:

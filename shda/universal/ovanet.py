@@ -34,13 +34,6 @@ class OVANet(NeuralEstimator):
 
     entropy_weight: float = 0.1
     threshold: float = 0.5
-    steps: int = 500
-    batch_size: int = 36
-    learning_rate: float = 0.01
-    horizon: float = 0.5
-    backbone: nn.Module | None = None
-    random_state: int | None = None
-    device: str = "auto"
 
     def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
         return {

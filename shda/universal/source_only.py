@@ -27,13 +27,6 @@ class SourceOnly(NeuralEstimator):
 
     normalised: bool = False
     threshold: float = 0.5
-    steps: int = 500
-    batch_size: int = 36
-    learning_rate: float = 0.01
-    horizon: float = 0.5
-    backbone: nn.Module | None = None
-    random_state: int | None = None
-    device: str = "auto"
 
     trains_on_target = False
 

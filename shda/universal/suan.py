@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from shda.training.layers import reverse_gradient
 from shda.universal.layers import (
     BOTTLENECK_WIDTH,
     Discriminator,
     NormalisedClassifier,
     normalise_weights,
-    reverse_gradient,
     weighted_domain_loss,
 )
 from shda.universal.loop import Batch
@@ -87,13 +87,6 @@ class SUAN(NeuralEstimator):
     epsilon: float = 0.1
     threshold: float = 0.5
     discriminator_width: int = 1024
-    steps: int = 500
-    batch_size: int = 36
-    learning_rate: float = 0.01
-    horizon: float = 0.5
-    backbone: nn.Module | None = None
-    random_state: int | None = None
-    device: str = "auto"
 
     def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
         return {
