@@ -53,4 +53,5 @@ def test_real_slurm(here, cluster, profile, option):
     snakemake(cluster, CONFIG, "runs", f"--profile={ROOT}/profiles/{profile}", option, *QUICK)
     assert predictions(cluster) == predictions(here)
     requests = [request for number, request in submitted().items() if number not in earlier]
-    assert sorted(requests) == [(False, 0)] * 3 + [(True, 1)]
+    # Four domains and SVMt, and then STN.
+    assert sorted(requests) == [(False, 0)] * 5 + [(True, 1)]
