@@ -12,7 +12,7 @@ FLOPS = 70e9
 START_SECONDS = 4
 START_MEGABYTES = 1000
 STEPS = {"NNt": 100, "STN": 300, "JMEA": 300, "SSAN": 1000, "KTF": 600, "HoCN": 200}
-UNIVERSAL_SECONDS = {"DANN": 12, "UAN": 20, "SUAN": 8, "OpenPrototypes": 0.5}
+UNIVERSAL_SECONDS = {"DANN": 7, "UAN": 12, "SUAN": 5, "OpenPrototypes": 0.5}
 Estimate = tuple[float, float]
 """Seconds and megabytes."""
 
@@ -25,16 +25,16 @@ def estimate(
     rows, cells = sum(d.rows for d in domains), sum(d.rows * d.width for d in domains)
     floats = 8.0 * cells
     if method.module.startswith("shda.universal"):
-        seconds = UNIVERSAL_SECONDS.get(name, 3) * settings.get("steps", 1000) / 1000
+        seconds = UNIVERSAL_SECONDS.get(name, 2) * settings.get("steps", 500) / 500
     elif method.module.startswith("shda.") and name in STEPS:
         flops, weights = _step(name, source, target)
         seconds = settings.get("steps", STEPS[name]) * (0.001 + flops / FLOPS)
         floats += 8 * weights + rows * 4 * (max(d.width for d in domains) + 256)
     elif name == "SHFA":
-        seconds = 0.5 + 2e-7 * classes * rows**2
+        seconds = 0.5 + 1.2e-7 * classes * rows**2
         floats += 10 * rows**2
     elif name == "TNT":
-        seconds = 0.3 + 1e-3 * rows + 1e-6 * target.rows * target.width
+        seconds = 0.7 + 3e-4 * rows + target.rows * (1e-3 + 5e-7 * target.width)
     elif method.module.startswith("shda."):
         seconds = 0.05 + 1e-7 * cells
     else:
