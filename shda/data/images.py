@@ -173,7 +173,7 @@ def load_backbone(name: str = DEFAULT_BACKBONE) -> nn.Module:
     except (ImportError, RuntimeError) as error:
         raise InputError(
             "Images need timm, and a torchvision that matches torch: "
-            f"pip install 'shda[images]'. Importing it failed: {error}."
+            f"pip install timm. Importing it failed: {error}."
         ) from error
     try:
         return timm.create_model(name, pretrained=True, num_classes=0).eval()
