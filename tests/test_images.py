@@ -83,7 +83,7 @@ def test_bad_input_is_named(tmp_path):
 
 def test_a_missing_timm_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
-    with pytest.raises(InputError, match=r"shda\[images\]"):
+    with pytest.raises(InputError, match=r"pip install timm"):
         load_backbone()
 
 
