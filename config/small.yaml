@@ -1,6 +1,6 @@
 # The study on small public files, sized for a laptop. Webcam DeCAF6 and Spanish Reuters-1200
-# stand in for the paper's Caltech DeCAF6 and Spanish Reuters. The control study has all methods
-# and ten trials. The sweeps have three trials, fewer levels, and fewer of the slow networks.
+# stand in for the paper's Caltech DeCAF6 and Spanish Reuters. The control study has ten
+# trials, and the others three. Sweeps have fewer levels, and SSAN and JMEA run only for Figure 2.
 name: small
 trials: 3
 methods: [svmt, nnt, shfa, cdls, ddacl, tnt, graph_self_training]
@@ -39,5 +39,5 @@ studies:
   control:
     tasks: *tasks
     trials: 10
-    methods: [svmt, nnt, self_training, label_spreading, shfa, cdls, ddacl, tnt, stn, ssan, jmea,
+    methods: [svmt, nnt, self_training, label_spreading, shfa, cdls, ddacl, tnt, stn,
       graph_self_training]
