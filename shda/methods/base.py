@@ -108,7 +108,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         source = self._source(run, classes, X.shape[1], shared) if self.uses_source else ()
         self._check_size([X, *source[:1]])
         # A refit that fails must not leave a model that looks fitted.
-        vars(self).pop("transduction_", None)
+        self.__dict__.pop("transduction_", None)
         self.classes_, self.n_features_in_ = classes, X.shape[1]
         self._columns = list(getattr(run.X, "columns", []))
         if source:
