@@ -137,3 +137,9 @@ def test_the_register_on_amazon_to_dslr(real_data):
     run(model, TASKS[0], standard_order(), STANDARD_SPLIT)
     common = np.isin(model.classes_, standard_order()[:10])
     assert model.register_[common].mean() > 3 * model.register_[~common].mean()
+
+
+def test_osbp_does_not_diverge_on_office31(real_data):
+    result = run(OSBP(random_state=0), TASKS[0], standard_order(), STANDARD_SPLIT)
+    assert result.closed_accuracy > 70
+    assert result.h_score > 50

@@ -30,10 +30,15 @@ class OSBP(NeuralEstimator):
     """
 
     def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
-        return {"classifier": nn.Linear(BOTTLENECK_WIDTH, n_classes + 1)}
+        # The features maximise a loss with no upper bound. Without batch norm they diverge.
+        output = nn.Linear(BOTTLENECK_WIDTH, n_classes + 1)
+        return {"classifier": nn.Sequential(nn.BatchNorm1d(BOTTLENECK_WIDTH), nn.ReLU(), output)}
 
     def _loss(self, batch: Batch) -> Tensor:
-        target = reverse_gradient(batch.z[len(batch.y) :], 1.0)
+        n = len(batch.y)
+        target = reverse_gradient(batch.z[n:], 1.0)
+        # Each domain has its own batch statistics, which a single row cannot give.
+        target = target.repeat(2, 1) if len(target) == 1 else target
         log_p = self.network_["classifier"](target).log_softmax(dim=1)
         boundary = -(log_p[:, -1] + log_p[:, :-1].logsumexp(dim=1)).mean() / 2
         return self._source_loss(batch) + boundary
