@@ -141,5 +141,5 @@ def test_the_register_on_amazon_to_dslr(real_data):
 
 def test_osbp_does_not_diverge_on_office31(real_data):
     result = run(OSBP(random_state=0), TASKS[0], standard_order(), STANDARD_SPLIT)
-    assert result.closed_accuracy > 70
+    assert result.common_accuracy > 70
     assert result.h_score > 50
