@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from benchmarks.universal import STANDARD_SPLIT, TASKS, run, shuffled_orders, standard_order
+from shda.data.digits import digits
 from shda.universal import OpenPrototypes, open_prototypes
 from shda.universal.open_prototypes import otsu_means, rejection_threshold
 from tests.problems import blobs
@@ -74,3 +75,10 @@ def test_office31(real_data):
     assert mean("h_score", shuffled_orders(range(10)), STANDARD_SPLIT) >= 82
     assert mean("rejected", [standard_order()], (31, 0, 0)) < 5
     assert mean("rejected", [standard_order()], (10, 21, 0)) < 5
+
+
+def test_an_offset_between_the_domains_does_not_reject_everything():
+    source, target = digits("faded"), digits("pixels")
+    known, rows = np.flatnonzero(source.y[:400] < 7), 400 + np.flatnonzero(target.y[400:] < 4)[:80]
+    model = OpenPrototypes().fit(target.X[rows], X_source=source.X[known], y_source=source.y[known])
+    assert (model.transduction_ == target.y[rows]).mean() > 0.5

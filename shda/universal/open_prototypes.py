@@ -76,10 +76,14 @@ class OpenPrototypes(UniversalEstimator):
         # Among few classes, an unknown one could pass for the shift, so the first round has none.
         effective_classes = len(codes) ** 2 / np.square(np.bincount(codes)).sum()
         accepted = np.full(len(codes), effective_classes >= MANY_CLASSES)
+        gap = np.square(target.mean(axis=0) - source.mean(axis=0)).sum()
+        far_apart = gap > np.square(means - source.mean(axis=0)).sum(axis=1).mean()
         for _ in range(2):
             shift = (target - means[codes])[accepted].sum(axis=0) / max(accepted.sum(), 1)
             whitener = _whitener(noise + SHIFT_WEIGHT * np.outer(shift, shift))
             codes, _scores, accepted = self._fit_prototypes(target, source, y_source, whitener, rng)
+            # A shift that is longer than the classes' own spread can hide every known row.
+            accepted |= far_apart and accepted.mean() < 0.05
         self._centre, self._projection = centre, basis @ whitener
         return self._decide(X)
 
