@@ -9,9 +9,8 @@ import numpy as np
 from shda.data.formats.classes import class_name, loose_name, sort_classes
 from shda.data.formats.contents import Contents, listing
 from shda.errors import InputError
-from shda.methods.problem import UNLABELLED
+from shda.methods.problem import MAX_CLASSES, UNLABELLED
 
-MAX_CLASSES = 1000
 LIKELY_MARKS = ("-1", "NA", "N/A", "NaN", "nan", "null", "None", "?", "-", "unknown", "0")
 
 

@@ -15,6 +15,7 @@ from shda.data import noise
 from shda.data.domain import unit_rows
 from shda.errors import InputError
 from shda.methods.problem import (
+    MAX_CLASSES,
     Problem,
     Run,
     Shared,
@@ -25,7 +26,6 @@ from shda.methods.problem import (
 from shda.seeds import seed_from
 
 E = TypeVar("E")
-MAX_CLASSES = 1000
 NOISE_ROWS_PER_CLASS = 100
 NOISE_WIDTH = 300
 

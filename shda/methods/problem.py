@@ -14,6 +14,7 @@ from shda.errors import InputError
 T = TypeVar("T")
 UNLABELLED = -1
 MAX_CELLS = 1_000_000_000
+MAX_CLASSES = 1000
 
 
 @dataclass(frozen=True)
