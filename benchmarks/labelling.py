@@ -17,7 +17,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from benchmarks import reference
 from shda import GraphSelfTraining, Run, fit_many
-from shda.data.domain import unit_rows
+from shda.core.arrays import unit_rows
 from shda.data.splits import draw_split
 from shda.registry import find_method
 

@@ -13,11 +13,11 @@ import torch
 from benchmarks import reference
 from shda import Run, fit_many
 from shda.analysis.statistics import paired_estimate
+from shda.core.device import has_bfloat16, resolve_device
 from shda.data import derived, pca
 from shda.data.domain import Domain
 from shda.data.splits import draw_split
 from shda.registry import METHODS
-from shda.training.device import has_bfloat16, resolve_device
 
 TRIALS = 30
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 
+from shda.core.problem import Run
 from shda.data.splits import draw_split
-from shda.methods.problem import Run
 
 TASKS = [
     ("caltech_surf", "webcam_decaf6"),

@@ -10,8 +10,8 @@ from shda.registry import METHODS
 
 _MODULES = {method.class_name: method.module for method in METHODS.values()} | {
     "InputError": "shda.errors",
-    "Run": "shda.methods.problem",
-    "fit_many": "shda.methods.base",
+    "Run": "shda.core.problem",
+    "fit_many": "shda.core.fitting",
     "load_results": "shda.studies.results",
 }
 __all__ = sorted(_MODULES)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from shda.core.files import here_or_bundled, workflow_root
 from shda.errors import InputError
-from shda.locations import here_or_bundled, workflow_root
 
 if TYPE_CHECKING:
     from shda.studies.plan import Plan

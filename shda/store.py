@@ -11,10 +11,10 @@ from typing import Any
 import h5py
 import numpy as np
 
+from shda.core.files import atomic_path
 from shda.data.domain import Domain
 from shda.data.splits import Split
 from shda.errors import InputError
-from shda.files import atomic_path
 
 FORMAT_VERSION = 1
 LIBRARIES = ("shda", "numpy", "scipy", "scikit-learn", "torch", "h5py")

@@ -21,7 +21,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from shda.data.domain import unit_rows
+from shda.core.arrays import unit_rows
 from shda.errors import InputError
 
 Form = Literal["paper", "sound"]

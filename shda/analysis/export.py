@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_float, is_numeric_dtype, is_string_dtype
 
-from shda.files import atomic_path
+from shda.core.files import atomic_path
 
 UNDEFINED = "undefined"
 ROWS_PER_PAGE = 40

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from shda.core.arrays import seed_from
 from shda.data import noise
 from shda.data.domain import Domain
 from shda.data.splits import Split, draw_split
 from shda.errors import InputError
-from shda.seeds import seed_from
 
 
 def _rng(*names: object) -> np.random.Generator:

@@ -26,12 +26,3 @@ class Domain:
 
     def rows_by_class(self) -> list[np.ndarray]:
         return [np.flatnonzero(self.y == c) for c in range(len(self.classes))]
-
-
-def unit_rows(X: np.ndarray) -> np.ndarray:
-    """Return a float32 copy of ``X`` whose rows have length 1. A zero row stays zero."""
-    # Dividing by the largest entry first keeps the squares from overflowing or vanishing.
-    largest = np.abs(X).max(axis=1, keepdims=True)
-    X = (X / np.where(largest > 0, largest, 1)).astype(np.float32, order="C", copy=False)
-    X /= np.maximum(np.sqrt(np.einsum("ij,ij->i", X, X)), 1)[:, None]
-    return X

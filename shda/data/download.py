@@ -1,22 +1,11 @@
 """Fetching a file whose checksum is known: from SHDA_DATA, else from each URL in turn."""
 
-import hashlib
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from shda.core.files import atomic_path, checksum, in_data_folder
 from shda.errors import InputError
-from shda.files import atomic_path
-from shda.locations import in_data_folder
-
-
-def checksum(path: Path, kind: str = "sha256") -> str:
-    """Return ``sha256:HEX``, or ``git-blob:HEX`` with the SHA-1 by which git names the file."""
-    start = (
-        hashlib.sha256() if kind == "sha256" else hashlib.sha1(b"blob %d\0" % path.stat().st_size)
-    )
-    with path.open("rb") as file:
-        return f"{kind}:{hashlib.file_digest(file, lambda: start).hexdigest()}"
 
 
 def verify(path: Path, expected: str, name: str) -> None:

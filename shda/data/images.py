@@ -17,9 +17,9 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
+from shda.core.device import resolve_device
 from shda.data.domain import Domain
 from shda.errors import InputError
-from shda.training.device import resolve_device
 
 DEFAULT_BACKBONE = "resnet50.tv_in1k"
 SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}

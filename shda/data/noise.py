@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shda.data.domain import Domain, unit_rows
+from shda.core.arrays import gaussian_mixture, unit_rows
+from shda.data.domain import Domain
 
 Counts = Sequence[int] | np.ndarray
 
@@ -16,8 +17,7 @@ def _labelled(X: np.ndarray, counts: Counts, **notes: float) -> Domain:
 
 def gaussian(counts: Counts, width: int, rng: np.random.Generator) -> Domain:
     """A spherical mixture: standard normal class means, and unit covariance around each."""
-    means = np.repeat(rng.standard_normal((len(counts), width)), counts, axis=0)
-    return _labelled(means + rng.standard_normal(means.shape), counts)
+    return _labelled(gaussian_mixture(counts, width, rng)[0], counts)
 
 
 def uniform(counts: Counts, width: int, rng: np.random.Generator) -> Domain:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shda.core.arrays import seed_from
 from shda.errors import InputError
-from shda.seeds import seed_from
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from shda.core.arrays import seed_from
+from shda.core.fitting import fit_many
+from shda.core.problem import Run
 from shda.errors import InputError
 from shda.labelling.validation import Validation, draw_folds, validate, without
-from shda.methods.base import fit_many
-from shda.methods.problem import Run
 from shda.methods.svmt import SVMt
-from shda.seeds import seed_from
 
 MAX_DENSIFIED_CELLS = 100_000_000
 REDUCED_WIDTH = 256

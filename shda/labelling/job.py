@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
+from shda.core.labels import UNLABELLED
 from shda.data.formats.contents import MAX_ROWS, Contents, Options, listing
 from shda.data.readers import TABLE_FORMATS, find_format, full_labels, read_contents
 from shda.errors import InputError
@@ -16,7 +17,6 @@ from shda.labelling.fitting import REDUCED_WIDTH, Fit, dense_features, fit
 from shda.labelling.labels import Labels, find_labels
 from shda.labelling.output import check_output, write_labelled
 from shda.labelling.suggestions import suggest
-from shda.methods.problem import UNLABELLED
 from shda.registry import find_method
 
 

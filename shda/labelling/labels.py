@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shda.core.labels import MAX_CLASSES, UNLABELLED
 from shda.data.formats.classes import class_name, loose_name, sort_classes
 from shda.data.formats.contents import Contents, listing
 from shda.errors import InputError
-from shda.methods.problem import MAX_CLASSES, UNLABELLED
 
 LIKELY_MARKS = ("-1", "NA", "N/A", "NaN", "nan", "null", "None", "?", "-", "unknown", "0")
 

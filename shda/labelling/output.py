@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from shda.core.files import atomic_path
 from shda.data.formats.columns import is_text, texts
 from shda.data.formats.contents import ADDED_COLUMNS, MARKS, Contents, Table, fold
 from shda.data.formats.numbers import ANY_NUMBER
 from shda.errors import InputError
-from shda.files import atomic_path
 
 FORMULA = r"^[\s\p{Z}]*[-+=@＝＋－＠].|^[\t\r]\s*\S"
 BLOCK_CELLS = 2_000_000

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
+from shda.core.labels import UNLABELLED
 from shda.data.formats.columns import DECORATED, texts
 from shda.data.formats.contents import Contents, listing
 from shda.labelling.job import Outcome, describe_identifiers
 from shda.labelling.output import added_names
 from shda.labelling.validation import BASELINE_CLASSES, BASELINE_ROWS, Validation, interval
-from shda.methods.problem import UNLABELLED
 
 ID_NAME = re.compile(r"|.*[a-z]I[Dd]|(?i:(.*[\W_])?id|index|key|unnamed: 0)")
 

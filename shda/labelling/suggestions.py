@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shda.data.domain import unit_rows
+from shda.core.arrays import unit_rows
 
 MAX_CANDIDATES = 5000
 SAME_ROW = 1e-5

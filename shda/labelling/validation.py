@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import binomtest
 
-from shda.methods.problem import UNLABELLED
+from shda.core.labels import UNLABELLED
 from shda.methods.svmt import SVMt
 
 MAX_FOLDS = 5

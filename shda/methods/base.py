@@ -1,31 +1,21 @@
-"""The contract that every estimator keeps, and fitting many runs in one call."""
+"""The contract that every estimator keeps."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from shda.data import noise
-from shda.data.domain import unit_rows
+from shda.core.arrays import gaussian_mixture, seed_from, unit_rows
+from shda.core.labels import MAX_CLASSES, encode_labels, encode_source_labels
+from shda.core.problem import Problem, Run, Shared, check_features
 from shda.errors import InputError
-from shda.methods.problem import (
-    MAX_CLASSES,
-    Problem,
-    Run,
-    Shared,
-    check_features,
-    encode_labels,
-    encode_source_labels,
-)
-from shda.seeds import seed_from
 
-E = TypeVar("E")
 NOISE_ROWS_PER_CLASS = 100
 NOISE_WIDTH = 300
 
@@ -129,8 +119,7 @@ class Estimator(ClassifierMixin, BaseEstimator):
         return self._noise_source(n_classes, NOISE_WIDTH)
 
     def _noise_source(self, n_classes: int, width: int) -> tuple[np.ndarray, ...]:
-        domain = noise.gaussian([NOISE_ROWS_PER_CLASS] * n_classes, width, self._rng("noise"))
-        return domain.X, domain.y
+        return gaussian_mixture([NOISE_ROWS_PER_CLASS] * n_classes, width, self._rng("noise"))
 
     def _rng(self, purpose: str) -> np.random.Generator:
         """A stream of its own for each purpose, seeded by ``random_state``."""
@@ -194,28 +183,3 @@ def check_settings(estimator: Any) -> None:
             continue
         name = type(estimator).__name__
         raise InputError(f"{name}'s setting {setting.name} must be {wanted}, not {value!r}.")
-
-
-def clone_with_seed(estimator: E, random_state: int | None) -> E:
-    """Return an unfitted copy, seeded if a seed is given and the estimator takes one."""
-    model = clone(estimator, safe=False)
-    if random_state is not None and hasattr(model, "random_state"):
-        model.random_state = random_state
-    return model
-
-
-def fit_many(estimator: Any, runs: Iterable[Run]) -> list[Any]:
-    """Return a fitted copy of ``estimator`` for each run.
-
-    Built-in methods stack the runs or share work between those that hold the same array
-    objects. Any other estimator needs only ``fit``.
-    """
-    runs = list(runs)
-    models = [clone_with_seed(estimator, run.random_state) for run in runs]
-    if runs and getattr(type(estimator), "fit", None) is Estimator.fit:
-        estimator._fit_runs(models, runs)
-        return models
-    for model, run in zip(models, runs, strict=True):
-        source = {"X_source": run.X_source, "y_source": run.y_source}
-        model.fit(run.X, run.y, **({} if run.X_source is None else source))
-    return models

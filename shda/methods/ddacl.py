@@ -7,11 +7,11 @@ from math import prod
 import numpy as np
 from scipy.linalg import block_diag, eigh, qr
 
+from shda.core.arrays import class_sums
+from shda.core.problem import Problem, Shared
 from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
-from shda.methods.class_sums import class_sums
 from shda.methods.lbfgs import minimise
-from shda.methods.problem import Problem, Shared
 
 INITIAL_SCALE = 0.01
 MAX_SPAN = 500

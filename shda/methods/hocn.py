@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
+from shda.core.problem import Problem, Run, Shared
 from shda.errors import InputError
-from shda.methods.problem import Problem, Run, Shared
-from shda.training.estimator import NeuralEstimator
+from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky, unit
 from shda.training.losses import cross_entropy
 from shda.training.network import Batch, Network, Pass

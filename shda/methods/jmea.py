@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from shda.methods.problem import Problem
-from shda.training.estimator import NeuralEstimator
+from shda.core.problem import Problem
+from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky
 from shda.training.losses import averaging, cross_entropy, squared_distance, with_marginal
 from shda.training.network import Batch, Network, Pass

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn import semi_supervised
 from sklearn.neighbors import NearestNeighbors
 
+from shda.core.problem import Problem, Shared
 from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
-from shda.methods.problem import Problem, Shared
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import SelfTrainingClassifier
 
+from shda.core.problem import Problem, Shared
 from shda.methods.base import SoftmaxEstimator
-from shda.methods.problem import Problem, Shared
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

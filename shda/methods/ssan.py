@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, softplus
 
-from shda.methods.problem import Problem
-from shda.training.estimator import NeuralEstimator
+from shda.core.problem import Problem
+from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky, reverse_gradient
 from shda.training.losses import averaging, count, cross_entropy
 from shda.training.network import Batch, Network, Pass

@@ -15,8 +15,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from shda.core.files import atomic_path
 from shda.errors import InputError
-from shda.files import atomic_path
 
 DPI = 130
 

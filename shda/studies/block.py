@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from shda import store
+from shda.core.arrays import seed_from
+from shda.core.fitting import fit_many
+from shda.core.problem import Run
 from shda.errors import InputError
-from shda.methods.base import fit_many
-from shda.methods.problem import Run
-from shda.seeds import seed_from
 from shda.studies.gpu import claim_device
 
 Outcome = tuple[dict[str, Any], dict[str, np.ndarray]]

@@ -11,8 +11,8 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
+from shda.core.files import workflow_root
 from shda.errors import InputError
-from shda.locations import workflow_root
 
 Config = dict[str, Any]
 

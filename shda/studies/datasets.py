@@ -5,8 +5,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from shda.core.files import CACHE, in_data_folder
 from shda.errors import InputError
-from shda.locations import CACHE, in_data_folder
 from shda.studies.config import Config, unknown
 from shda.studies.fingerprint import code_digest, data_digest, digest, slug
 from shda.studies.jobs import Job

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from shda import store
+from shda.core.labels import UNLABELLED
+from shda.core.problem import Run
 from shda.data.domain import Domain
 from shda.data.splits import Split, class_order
 from shda.errors import InputError
-from shda.methods.problem import UNLABELLED, Run
 from shda.studies.block import Block, Outcome
 
 

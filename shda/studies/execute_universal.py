@@ -6,9 +6,9 @@ import numpy as np
 
 from shda import store
 from shda.analysis.open_set import mark_unknown, open_set_metrics
+from shda.core.problem import Run
 from shda.data.domain import Domain
 from shda.errors import InputError
-from shda.methods.problem import Run
 from shda.studies.block import Block, Outcome
 
 MOST_EMBEDDED_ROWS = 1500

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from shda.data.download import checksum
+from shda.core.files import checksum
 from shda.errors import InputError
 from shda.registry import METHODS, UNIVERSAL_METHODS
 
@@ -92,7 +92,7 @@ def _own_imports(module: str, package: str) -> list[str]:
             continue
         if top == "shda":
             # Our packages' __init__ files only list names.
-            if path.name != "__init__.py":
+            if name not in ("shda", "shda.universal"):
                 own.append(name)
         elif top == package or not {"site-packages", "dist-packages"} & set(path.parts):
             own.append(name)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from shda.files import atomic_path
-from shda.locations import RESULTS
+from shda.core.files import RESULTS, atomic_path
 from shda.studies.figures import FIGURES, STAND_INS
 from shda.studies.jobs import Job
 from shda.studies.plan import Plan, Result

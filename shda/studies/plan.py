@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from shda.core.files import CACHE
 from shda.errors import InputError
-from shda.locations import CACHE
 from shda.registry import METHODS, UNIVERSAL_METHODS
 from shda.studies import costs
 from shda.studies.choices import Choice, check_estimators, choose

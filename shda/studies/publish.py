@@ -8,7 +8,7 @@ import yaml
 
 from shda import store
 from shda.analysis.export import read_table, write_table
-from shda.files import atomic_path
+from shda.core.files import atomic_path
 
 
 def _call(function: str, tables: list[str] | dict[str, str], arguments: dict[str, Any]) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shda import store
-from shda.data.domain import unit_rows
+from shda.core.arrays import unit_rows
 from shda.data.splits import class_order
 from shda.studies.results import StoredRun, stored_runs
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shda import store
-from shda.files import PARTIAL_PREFIX
-from shda.locations import CACHE
+from shda.core.files import CACHE, PARTIAL_PREFIX
 from shda.studies.costs import START_SECONDS
 from shda.studies.plan import Plan
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from shda.methods.problem import Problem
+from shda.core.problem import Problem
 from shda.training.network import Pass
 
 

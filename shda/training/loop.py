@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import torch
 from torch import Tensor
 
-from shda.training.device import flush_denormals
+from shda.core.device import flush_denormals
 from shda.training.history import Recorder
 from shda.training.inputs import input_product
 from shda.training.layers import Layer

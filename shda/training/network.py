@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from shda.methods.problem import Problem
+from shda.core.problem import Problem
 from shda.training import layers
 from shda.training.losses import averaging, with_marginal
 

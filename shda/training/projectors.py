@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from shda.methods.problem import Problem
+from shda.core.problem import Problem
 from shda.training.layers import Layer, leaky, unit
 from shda.training.network import Network
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import torch
 
-from shda.methods.problem import Problem
+from shda.core.problem import Problem
 from shda.training.layers import Layer
 
 CPU_STACK_BYTES = 32 * 2**20

@@ -6,9 +6,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from shda.core.labels import UNLABELLED, encode_labels
+from shda.core.problem import check_features
 from shda.errors import InputError
 from shda.methods.base import check_settings
-from shda.methods.problem import UNLABELLED, check_features, encode_labels
 
 UNKNOWN = -1
 

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from shda.core.arrays import seed_from
+from shda.core.device import flush_denormals, resolve_device
 from shda.errors import InputError
-from shda.seeds import seed_from
-from shda.training.device import flush_denormals, resolve_device
 from shda.universal import loop
 from shda.universal.base import Decision, UniversalEstimator
 from shda.universal.layers import BOTTLENECK_WIDTH, NormalisedClassifier

@@ -8,7 +8,7 @@ from sklearn.kernel_approximation import RBFSampler
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_range_finder
 
-from shda.data.domain import unit_rows
+from shda.core.arrays import unit_rows
 from shda.errors import InputError
 from shda.universal.base import Decision, UniversalEstimator
 

@@ -9,7 +9,7 @@ import sys
 from snakemake.exceptions import WorkflowError
 
 from shda.errors import InputError
-from shda.locations import CACHE
+from shda.core.files import CACHE
 from shda.studies.outputs import Outputs
 from shda.studies.plan import Plan
 

@@ -1,0 +1,1 @@
+"""What the other packages share. It knows no method and no config."""

@@ -1,0 +1,113 @@
+"""GraphSelfTraining: label diffusion on the target's own graph, then self-training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax
+
+from shda.core.problem import Problem, Shared
+from shda.errors import InputError
+from shda.methods.base import SoftmaxEstimator
+from shda.methods.graph_self_training.graph import Graph
+from shda.methods.graph_self_training.neighbours import interpolation
+from shda.methods.graph_self_training.propagation import propagate
+from shda.methods.graph_self_training.views import choose_scaling, sample_rows
+
+MAX_SCORES = 100_000_000
+"""The most rows × classes."""
+FOLDS = 3
+ENOUGH_HELD_OUT = 100
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class GraphSelfTraining(SoftmaxEstimator):
+    """Label rows from their own geometry. It needs no source, and nothing in it is random.
+
+    Rows are scaled to suit their columns, projected on principal components, and joined in a
+    neighbour graph with transition matrix W. The first scores blend a ridge regression on the
+    labelled rows with the solution of ``F = a W F + Y``, for centred labels Y and a just below 1.
+    Each round then turns the scores into soft, partly balanced labels P, minimises
+    ``|Z B - P|² + λ |B|²`` over all rows' features Z, and rescores each row by this regression
+    without its own label, its neighbours' votes ``W P``, and the first scores. The graph's weight
+    grows as fewer of its edges join different classes.
+
+    A new row takes a weighted mean of the scores of the nearest training rows. Probabilities are
+    calibrated on labelled rows that are held out in turn.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        Edges that each row adds to the graph, at most the square root of the number of rows.
+    n_components : int
+        Principal components to keep.
+    rounds : int
+        Rounds of self-training.
+    exact_neighbors : bool
+        Search exactly beyond 8,192 distinct rows too, in time quadratic in the rows.
+
+    Attributes
+    ----------
+    view_ : View
+        Whether the columns were brought to one range, and whether rows were compared by angle.
+
+    References
+    ----------
+    The method is this package's own. Its diffusion follows Calder, Cook, Thorpe and Slepčev,
+    "Poisson learning: graph based semi-supervised learning at very low label rates", ICML 2020.
+    """
+
+    n_neighbors: int = 8
+    n_components: int = 128
+    rounds: int = 8
+    exact_neighbors: bool = False
+
+    uses_source = False
+    max_rows = 2_000_000
+
+    @staticmethod
+    def _preprocess(X: np.ndarray) -> np.ndarray:
+        return X
+
+    def _fit(self, problem: Problem, shared: Shared) -> np.ndarray:
+        if len(problem.X) * problem.n_classes > MAX_SCORES:
+            raise InputError(
+                f"GraphSelfTraining takes at most {MAX_SCORES:,} rows × classes, but got "
+                f"{len(problem.X):,} × {problem.n_classes:,}. "
+                "Fit on a sample, and predict the rest."
+            )
+        scaling = choose_scaling(problem, shared)
+        graph = shared(
+            Graph, problem.X, scaling, self.n_components, self.n_neighbors, self.exact_neighbors
+        )
+        nodes, y = graph.node_of_row[problem.labelled], problem.y[problem.labelled]
+        self.view_, self.embedding_, self.index_ = scaling.view, graph.embedding, graph.index
+        self.n_candidates_ = graph.n_candidates
+        self.logits_ = calibrate(graph, nodes, y) * propagate(graph, nodes, y, self.rounds)
+        return (graph.to_nodes @ self.logits_)[graph.node_of_row]
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        found = self.index_.query(self.embedding_(X), self.n_candidates_)
+        return interpolation(found, len(self.logits_)) @ self.logits_
+
+
+def calibrate(graph: Graph, nodes: np.ndarray, y: np.ndarray) -> float:
+    """Return the factor on the logits that best predicts held-out labels, in short fits.
+
+    A log-normal prior steadies it when labels are few. A class's only label is never held out.
+    """
+    order = y.argsort(kind="stable")
+    folds = np.empty_like(y)
+    folds[order] = np.where(np.bincount(y)[y[order]] > 1, np.arange(len(y)) % FOLDS, -1)
+    factors = np.geomspace(0.02, 4, 60)
+    loss = 2 * np.log(factors / 0.6) ** 2
+    n_held = 0
+    for fold in np.unique(folds[folds >= 0]):
+        held = folds == fold
+        logits = propagate(graph, nodes[~held], y[~held], rounds=2)
+        rows = sample_rows(np.flatnonzero(held), 1000)
+        logits, truth = logits[nodes[rows]], (np.arange(len(rows)), y[rows])
+        loss -= [log_softmax(factor * logits, axis=1)[truth].sum() for factor in factors]
+        n_held += len(rows)
+        if n_held >= ENOUGH_HELD_OUT:
+            break
+    return float(factors[loss.argmin()])
