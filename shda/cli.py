@@ -12,6 +12,7 @@ import typer
 from typer import Argument, Option
 
 from shda.core.files import here_or_bundled, workflow_root
+from shda.data.formats import FORMAT_NAMES
 from shda.errors import InputError
 
 if TYPE_CHECKING:
@@ -86,9 +87,7 @@ def label(
         bool | None,
         _text("", "Whether Cat and cat are one class.", "--merge-similar/--keep-similar"),
     ] = None,
-    format: Annotated[
-        str | None, _text("NAME", "csv, tsv, xlsx, parquet, npy, npz, hdf5, mat or svmlight.")
-    ] = None,
+    format: Annotated[str | None, _text("NAME", f"One of {FORMAT_NAMES}.")] = None,
     delimiter: Annotated[str | None, _text("MARK", "The character between cells.")] = None,
     decimal: Annotated[str | None, _text("MARK", "The decimal mark: . or ,")] = None,
     encoding: Annotated[str, _text("NAME", "The text encoding, if not UTF-8.")] = "utf-8-sig",

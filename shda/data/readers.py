@@ -3,44 +3,33 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from shda.data.domain import Domain
-from shda.data.formats import variables
-from shda.data.formats.classes import class_name, sort_classes
+from shda.data.formats import FORMATS, Format, find_format
+from shda.data.formats.classes import class_name, loose_name, sort_classes
 from shda.data.formats.contents import MAX_BYTES, Contents, Options, Table, check_limit
 from shda.errors import InputError
-
-SUFFIXES = {
-    "csv": ("csv", "txt", "zip", "gz"),
-    "tsv": ("tsv", "tab"),
-    "xlsx": ("xlsx", "xlsm"),
-    "parquet": ("parquet", "pq"),
-    "npy": ("npy",),
-    "npz": ("npz",),
-    "hdf5": ("hdf5", "h5", "hdf"),
-    "mat": ("mat", "matlab"),
-    "svmlight": ("svmlight", "svm", "libsvm", "svm-light"),
-}
-VARIABLE_READERS = {
-    "npz": variables.read_npz,
-    "hdf5": variables.read_hdf5,
-    "mat": variables.read_matlab,
-}
-TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "npy")
 
 
 def read_domain(
     path: str | Path,
     *,
     features: str | None = None,
-    labels: str | None = None,
+    labels: str | int | None = None,
     cell: int | None = None,
     id_columns: Sequence[str] = (),
     where: Mapping[str, str] | None = None,
     format: str | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    unlabelled: Sequence[str] = (),
+    merge_similar: bool | None = None,
 ) -> Domain:
     """Read a file in which every row has a label.
 
@@ -58,7 +47,7 @@ def read_domain(
     where : mapping, optional
         Keep the rows of a table that have these values in these columns.
     format : str, optional
-        A key of ``SUFFIXES``, which overrides the file's suffix.
+        A name in ``FORMATS``, which overrides the file's suffix.
 
     Returns
     -------
@@ -67,14 +56,21 @@ def read_domain(
     """
     options = Options(
         features=features,
-        labels=labels,
+        labels=None if labels is None else str(labels),
         cell=cell,
         id_columns=id_columns,
         where=where or {},
         format=format,
+        sheet=sheet,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding or "utf-8-sig",
     )
     contents = read_contents(path, options)
     names = full_labels(contents, path)
+    marks = {class_name(str(mark)) for mark in unlabelled}
+    keep = np.array([name not in marks for name in names])
+    names = [loose_name(name) if merge_similar else name for name in names if name not in marks]
     used = set(names)
     if contents.classes and not used <= set(contents.classes):
         row = contents.table.rows[names.index("-1")]
@@ -83,7 +79,8 @@ def read_domain(
     codes = {name: code for code, name in enumerate(classes)}
     identifiers = [contents.table.names[j] for j in contents.identifiers]
     notes = {"identifiers": identifiers} if identifiers else {}
-    return Domain(contents.X, np.array([codes[name] for name in names]), classes, notes)
+    X = contents.X if keep.all() else contents.X[keep]
+    return Domain(X, np.array([codes[name] for name in names]), classes, notes)
 
 
 def full_labels(contents: Contents, path: str | Path) -> list[str]:
@@ -102,9 +99,9 @@ def read_variables(path: str | Path, *, format: str | None = None) -> Mapping[st
     """Return the arrays of an NPZ, HDF5 or MATLAB file. A MATLAB cell is an object array."""
     kind = find_format(path, format)
     with _reading(Path(path), kind):
-        if kind not in VARIABLE_READERS:
-            raise InputError(f"A {kind} file has no variables.")
-        return VARIABLE_READERS[kind](Path(path))
+        if "features" not in kind.options:
+            raise InputError(f"A {kind.name} file has no variables.")
+        return resolve_name(kind.reader)(Path(path), Options())
 
 
 def read_contents(path: str | Path, options: Options) -> Contents:
@@ -112,49 +109,23 @@ def read_contents(path: str | Path, options: Options) -> Contents:
     path, kind = Path(path), find_format(path, options.format)
     with _reading(path, kind):
         _check_options(options, kind)
-        if kind in VARIABLE_READERS:
+        found = resolve_name(kind.reader)(path, options)
+        if isinstance(found, Table):
+            from shda.data.formats.columns import split_columns
+
+            return split_columns(found, options)
+        if isinstance(found, Mapping):
             from shda.data.formats.matrices import split_variables
 
-            return split_variables(VARIABLE_READERS[kind](path), options)
-        if kind == "svmlight":
-            from shda.data.formats.svmlight import read_svmlight
-
-            return read_svmlight(path, options)
-        from shda.data.formats.columns import split_columns
-
-        return split_columns(_read_table(path, kind, options), options)
+            return split_variables(found, options)
+        return found
 
 
-def _read_table(path: Path, kind: str, options: Options) -> Table:
-    from shda.data.formats.delimited import read_delimited
-    from shda.data.formats.typed_tables import read_npy, read_parquet
-
-    if kind == "xlsx":
-        from shda.data.formats.workbooks import read_workbook
-
-        return read_workbook(path, options)
-    return {"parquet": read_parquet, "npy": read_npy}.get(kind, read_delimited)(path, options)
-
-
-def find_format(path: str | Path, format: str | None = None) -> str:
-    """Return the key of ``SUFFIXES`` that ``format``, or else the file's suffix, stands for."""
-    name = (format or Path(path).suffix).lower().removeprefix(".")
-    for kind, suffixes in SUFFIXES.items():
-        if name in suffixes:
-            return kind
-    problem = f"Unknown format {format!r}" if format else "Its suffix names no known format"
-    raise InputError(f"{path}: {problem}. Give the format (--format): {', '.join(SUFFIXES)}.")
-
-
-def _check_options(options: Options, kind: str) -> None:
-    for name, given, kinds in [
-        ("features", options.features is not None, VARIABLE_READERS),
-        ("cell", options.cell is not None, ["mat"]),
-        ("where", options.where, TABLE_FORMATS),
-        ("sheet", options.sheet is not None, ["xlsx"]),
-    ]:
-        if given and kind not in kinds:
-            raise InputError(f"The option {name} is for {', '.join(kinds)} files, not {kind}.")
+def _check_options(options: Options, kind: Format) -> None:
+    for name in sorted({name for other in FORMATS for name in other.options} - {*kind.options}):
+        if getattr(options, name) not in (None, {}):
+            kinds = ", ".join(other.name for other in FORMATS if name in other.options)
+            raise InputError(f"The option {name} is for {kinds} files, not {kind.name}.")
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be . or , and not {options.decimal!r}.")
     if options.delimiter is not None and len(options.delimiter) != 1:
@@ -162,7 +133,7 @@ def _check_options(options: Options, kind: str) -> None:
 
 
 @contextmanager
-def _reading(path: Path, kind: str) -> Iterator[None]:
+def _reading(path: Path, kind: Format) -> Iterator[None]:
     """Put the file's name on whatever goes wrong while it is read."""
     if not path.is_file():
         raise InputError(f"{path}: {'It is not a file' if path.exists() else 'No such file'}.")
@@ -180,4 +151,4 @@ def _reading(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         # The libraries raise errors of many types for a damaged or mislabelled file.
-        raise InputError(f"{path}: Cannot read it as {kind}: {error}") from error
+        raise InputError(f"{path}: Cannot read it as {kind.name}: {error}") from error

@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 from shda.core.labels import UNLABELLED
+from shda.data.formats import find_format
 from shda.data.formats.contents import MAX_ROWS, Contents, Options, listing
-from shda.data.readers import TABLE_FORMATS, find_format, full_labels, read_contents
+from shda.data.readers import full_labels, read_contents
 from shda.errors import InputError
 from shda.labelling.fitting import REDUCED_WIDTH, Fit, dense_features, fit
 from shda.labelling.labels import Labels, find_labels
@@ -67,7 +68,9 @@ def label_file(job: Job) -> Outcome:
         row: (labels.spellings[result.predicted[row]], result.confidence[row])
         for row in rows.tolist()
     }
-    from_excel = kind == "xlsx" and not "".join(contents.table.names + labels.spellings).isascii()
+    from_excel = (
+        kind.name == "xlsx" and not "".join(contents.table.names + labels.spellings).isascii()
+    )
     write_labelled(
         output,
         contents,
@@ -114,7 +117,7 @@ def _source(job: Job, estimator: Any, labels: Labels, notes: list[str]) -> tuple
         return None, None
     options = job.source_options
     kinds = {find_format(job.source, options.format), find_format(job.file, job.options.format)}
-    if kinds.issubset(TABLE_FORMATS):
+    if all("where" in kind.options for kind in kinds):
         options = replace(
             options, labels=options.labels or job.options.labels, maybe_ids=job.options.id_columns
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shda.core.labels import MAX_CLASSES, UNLABELLED
+from shda.data.formats import Format
 from shda.data.formats.classes import class_name, loose_name, sort_classes
 from shda.data.formats.contents import Contents, listing
 from shda.errors import InputError
@@ -42,7 +43,7 @@ class Labels:
 
 
 def find_labels(
-    contents: Contents, kind: str, marks: Sequence[str], merge_similar: bool | None
+    contents: Contents, kind: Format, marks: Sequence[str], merge_similar: bool | None
 ) -> Labels:
     """Number the classes. With ``merge_similar=None``, names such as Cat and cat are refused."""
     names = [class_name(label) for label in contents.labels]
@@ -67,13 +68,13 @@ def find_labels(
     )
 
 
-def _usual_marks(names: set[str], contents: Contents, kind: str) -> list[str]:
+def _usual_marks(names: set[str], contents: Contents, kind: Format) -> list[str]:
     """An array of integers has no empty cell, so its formats have conventions of their own."""
     if contents.classes:
         return [] if "-1" in contents.classes else ["-1"]
-    if kind in ("csv", "tsv", "xlsx", "parquet") or "" in names:
+    if kind.has_blanks or "" in names:
         return []
-    if kind == "svmlight" and names == {"-1", "0", "1"}:
+    if kind.name == "svmlight" and names == {"-1", "0", "1"}:
         return ["0"]
     return ["-1"] if len(names) > 2 else []
 

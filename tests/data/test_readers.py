@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from benchmarks import reference
-from shda.data.formats import variables
+from shda.data.formats import contents
 from shda.data.readers import read_domain, read_variables
 from shda.errors import InputError
 from tests.tables import FORMATS, cell, write, write_v73
@@ -120,7 +120,7 @@ def test_pickles_are_not_loaded(tmp_path):
 def test_a_huge_dataset_is_refused_unread(tmp_path):
     with h5py.File(path := tmp_path / "a.h5", "w") as file:
         file.create_dataset("X", shape=(10**6, 10**6), dtype="f4", chunks=True)
-    with pytest.raises(InputError, match=f"{variables.MAX_ARRAY_CELLS:,} cells"):
+    with pytest.raises(InputError, match=f"{contents.MAX_ARRAY_CELLS:,} cells"):
         read_domain(path)
 
 

@@ -20,7 +20,7 @@ from tests.tables import FORMATS, read_rows, write
 X, Y = blobs(spread=0.2)
 X = X.round(4)
 GIVEN = hide(Y) >= 0
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 class Constant(BaseEstimator):

@@ -75,6 +75,10 @@ def check_limit(count: int, limit: int, unit: str) -> None:
         raise InputError(f"It is past the limit of {limit:,} {unit}. Split it, or use a sample.")
 
 
+def check_cells(cells: int) -> None:
+    check_limit(cells, MAX_ARRAY_CELLS, "cells")
+
+
 def check_size(rows: int, columns: int, options: Options) -> None:
     check_limit(rows, options.max_rows, "rows")
     check_limit(columns, MAX_COLUMNS, "columns")

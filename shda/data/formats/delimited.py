@@ -27,7 +27,7 @@ SAMPLE_LINES = 200
 MAX_CELL_LENGTH = 10_000_000
 
 
-def read_delimited(path: Path, options: Options) -> Table:
+def read(path: Path, options: Options) -> Table:
     csv.field_size_limit(MAX_CELL_LENGTH)
     with _open_bytes(path) as stream:
         mark = stream.read(3) == b"\xef\xbb\xbf"

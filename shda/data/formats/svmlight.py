@@ -13,7 +13,7 @@ from shda.data.formats.matrices import check_finite
 from shda.errors import InputError
 
 
-def read_svmlight(path: Path, options: Options) -> Contents:
+def read(path: Path, options: Options) -> Contents:
     """Read a sparse matrix. A label may be a word or absent, and a comment is an identifier."""
     rows, labels, comments, lines = [], [], [], []
     with path.open(encoding=options.encoding) as stream:

@@ -1,4 +1,4 @@
-"""Parquet and NPY: tables whose columns have types."""
+"""One NumPy matrix."""
 
 from pathlib import Path
 
@@ -9,21 +9,7 @@ from shda.data.formats.contents import Options, Table, check_size
 from shda.errors import InputError
 
 
-def read_parquet(path: Path, options: Options) -> Table:
-    from pyarrow import parquet
-
-    with path.open("rb") as stream:
-        file = parquet.ParquetFile(stream)
-        check_size(file.metadata.num_rows, file.metadata.num_columns, options)
-        table = file.read()
-    columns = [
-        column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
-        for column in table.columns
-    ]
-    return Table(names=table.column_names, columns=columns, rows=np.arange(1, len(table) + 1))
-
-
-def read_npy(path: Path, options: Options) -> Table:
+def read(path: Path, options: Options) -> Table:
     """Read one matrix as a table without a header: its columns are named 1, 2 and so on."""
     matrix = np.lib.format.open_memmap(path, mode="r")
     if matrix.ndim != 2:

@@ -26,7 +26,7 @@ NEVER_CALCULATED = re.compile(
 )
 
 
-def read_workbook(path: Path, options: Options) -> Table:
+def read(path: Path, options: Options) -> Table:
     """Read the named sheet, or else the only one that has the label column."""
     _check_archive(path)
     with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
