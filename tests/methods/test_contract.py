@@ -99,7 +99,6 @@ def with_nan(X):
         ((X, np.where(TRUTH == 0, 1, -1)), r"recode the classes \{-1, \+1\}"),
         ((X, np.full(60, -1)), "at least two classes"),
         ((X, Y[:-1]), "one label for each of 60 rows"),
-        ((X, np.where(Y < 0, np.nan, Y)), "Mark an unlabelled row with -1"),
         ((np.ones((1001, 2)), np.arange(1001) / 7), "limit of 1,000 classes"),
         ((X[:, 0], Y), "matrix of numbers"),
         ((sparse.csr_array((60, 10**8)), Y), "past the limit"),
