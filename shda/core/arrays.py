@@ -6,6 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+NOISE_WIDTH = 300
+"""The width of the paper's noise domains, wherever a study does not vary it."""
+
 
 def class_sums(
     X: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray | None = None

@@ -1,9 +1,10 @@
-"""Where training runs, and in which precision."""
+"""What both training loops need of torch: a device, a precision and gradient reversal."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from torch import Tensor
 
 from shda.errors import InputError
 
@@ -47,3 +48,8 @@ def flush_denormals() -> Iterator[None]:
         yield
     finally:
         torch.set_flush_denormal(False)
+
+
+def reverse_gradient(values: Tensor, factor: Tensor | float) -> Tensor:
+    """Return ``values``, with the gradient multiplied by −``factor``."""
+    return values.detach() + factor * (values.detach() - values)

@@ -1,26 +1,22 @@
 """The contract that every estimator keeps."""
 
-import math
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import ClassifierMixin
 
-from shda.core.arrays import gaussian_mixture, seed_from, unit_rows
-from shda.core.labels import MAX_CLASSES, encode_labels, encode_source_labels
+from shda.core.arrays import NOISE_WIDTH, gaussian_mixture, unit_rows
+from shda.core.estimator import CheckedEstimator
+from shda.core.labels import encode_labels, encode_source_labels
 from shda.core.problem import Problem, Run, Shared, check_features
 from shda.errors import InputError
 
 NOISE_ROWS_PER_CLASS = 100
-NOISE_WIDTH = 300
 
 
-class Estimator(ClassifierMixin, BaseEstimator):
+class Estimator(ClassifierMixin, CheckedEstimator):
     """A semi-supervised classifier of target rows, which may learn from a source domain.
 
     A subclass is a ``@dataclass(eq=False, repr=False, kw_only=True)`` of its settings, and
@@ -35,9 +31,6 @@ class Estimator(ClassifierMixin, BaseEstimator):
     """
 
     uses_source: ClassVar[bool] = True
-    max_rows: ClassVar[int] = 200_000
-    """The most rows that the method takes, source and target together."""
-    max_width: ClassVar[int] = 100_000
 
     def fit(self, X: Any, y: Any, X_source: Any = None, y_source: Any = None) -> Self:
         """Fit on the target rows ``X``, where ``y == -1`` marks the unlabelled ones.
@@ -87,20 +80,11 @@ class Estimator(ClassifierMixin, BaseEstimator):
             model.transduction_ = model.classes_[codes]
 
     def _problem(self, run: Run, shared: Shared) -> Problem:
-        check_settings(self)
+        self._check_settings()
         X = shared(check_features, run.X, "X")
         classes, y = encode_labels(run.y, len(X), "y")
-        if len(classes) > MAX_CLASSES:
-            raise InputError(
-                f"y has {len(classes):,} different labels, past the limit of {MAX_CLASSES:,} "
-                "classes. Is it a measurement or an identifier?"
-            )
         source = self._source(run, classes, X.shape[1], shared) if self.uses_source else ()
-        self._check_size([X, *source[:1]])
-        # A refit that fails must not leave a model that looks fitted.
-        self.__dict__.pop("transduction_", None)
-        self.classes_, self.n_features_in_ = classes, X.shape[1]
-        self._columns = list(getattr(run.X, "columns", []))
+        self._begin_fit(run.X, [X, *source[:1]], classes)
         if source:
             source = (shared(self._preprocess, source[0]), source[1])
         return Problem(shared(self._preprocess, X), y, len(classes), *source)
@@ -121,43 +105,8 @@ class Estimator(ClassifierMixin, BaseEstimator):
     def _noise_source(self, n_classes: int, width: int) -> tuple[np.ndarray, ...]:
         return gaussian_mixture([NOISE_ROWS_PER_CLASS] * n_classes, width, self._rng("noise"))
 
-    def _rng(self, purpose: str) -> np.random.Generator:
-        """A stream of its own for each purpose, seeded by ``random_state``."""
-        state = getattr(self, "random_state", 0)
-        if isinstance(state, Integral):
-            return np.random.default_rng(seed_from(int(state), purpose))
-        return np.random.default_rng(state)
-
-    def _check_size(self, domains: list[np.ndarray]) -> None:
-        name = type(self).__name__
-        rows, width = sum(len(X) for X in domains), max(X.shape[1] for X in domains)
-        if rows > self.max_rows:
-            advice = "Fit on a sample, and predict the rest"
-            if name != "GraphSelfTraining":
-                advice += ", or use GraphSelfTraining, which scales further"
-            raise InputError(
-                f"{name} takes at most {self.max_rows:,} rows, source included, "
-                f"but got {rows:,}. {advice}."
-            )
-        if width > self.max_width:
-            raise InputError(
-                f"{name} takes at most {self.max_width:,} features, but got {width:,}. "
-                "Reduce them first, for instance by PCA. GraphSelfTraining takes "
-                f"{Estimator.max_width:,}."
-            )
-
     def _checked_scores(self, X: Any) -> np.ndarray:
-        check_is_fitted(self, "transduction_")
-        columns = list(getattr(X, "columns", []))
-        X = check_features(X, "X")
-        if X.shape[1] != self.n_features_in_:
-            raise InputError(
-                f"X has {X.shape[1]} features, but {type(self).__name__} expects the target's "
-                f"{self.n_features_in_} features."
-            )
-        if columns and self._columns and columns != self._columns:
-            raise InputError("The columns of X differ, in name or order, from those given to fit.")
-        return self._scores(self._preprocess(X))
+        return self._scores(self._preprocess(self._check_new_rows(X)))
 
 
 class SoftmaxEstimator(Estimator):
@@ -166,20 +115,3 @@ class SoftmaxEstimator(Estimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class, in the order of ``classes_``."""
         return softmax(self._checked_scores(X).astype(np.float64), axis=1)
-
-
-def check_settings(estimator: Any) -> None:
-    """Settings typed ``int`` are at least 1, and those typed ``float`` are not negative."""
-    for setting in fields(estimator):
-        value = getattr(estimator, setting.name)
-        least = 0 if setting.default == 0 else 1
-        if setting.type is int and not (isinstance(value, Integral) and int(value) >= least):
-            wanted = f"a whole number of at least {least}"
-        elif setting.type is float and not (
-            isinstance(value, Real) and 0 <= float(value) < math.inf
-        ):
-            wanted = "a number that is not negative"
-        else:
-            continue
-        name = type(estimator).__name__
-        raise InputError(f"{name}'s setting {setting.name} must be {wanted}, not {value!r}.")

@@ -11,7 +11,7 @@ from shda.training.layers import Layer, leaky, unit
 from shda.training.losses import cross_entropy, squared_distance
 from shda.training.network import Batch, Network, Pass
 
-NOISE_WIDTH = 256
+COMMON_WIDTH = 256
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -42,7 +42,7 @@ class KTF(NeuralEstimator):
     max_width = 20_000
 
     def _default_source(self, n_classes: int, target_width: int) -> tuple[np.ndarray, ...]:
-        return self._noise_source(n_classes, NOISE_WIDTH)
+        return self._noise_source(n_classes, COMMON_WIDTH)
 
     def _layers(self, problem: Problem) -> dict[str, Layer]:
         width = problem.X_source.shape[1]

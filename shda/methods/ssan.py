@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, softplus
 
+from shda.core.device import reverse_gradient
 from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
-from shda.training.layers import Layer, leaky, reverse_gradient
+from shda.training.layers import Layer, leaky
 from shda.training.losses import averaging, count, cross_entropy
 from shda.training.network import Batch, Network, Pass
 from shda.training.optimisers import Nesterov, Optimiser

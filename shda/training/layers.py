@@ -76,8 +76,3 @@ class _Unit(torch.autograd.Function):
 def unit(values: Tensor) -> Tensor:
     """Scale each row to length 1."""
     return _Unit.apply(values)
-
-
-def reverse_gradient(values: Tensor, factor: Tensor | float) -> Tensor:
-    """Return ``values``, with the gradient multiplied by −``factor``."""
-    return values.detach() + factor * (values.detach() - values)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +10,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from shda.core.arrays import seed_from
 from shda.core.device import flush_denormals, resolve_device
 from shda.errors import InputError
 from shda.universal import loop
@@ -95,8 +93,7 @@ class NeuralEstimator(UniversalEstimator):
         if self.horizon == 0:
             raise InputError(f"{type(self).__name__}'s setting horizon must be above 0.")
         device = resolve_device(self.device)
-        state = self.random_state
-        rng = np.random.default_rng(seed_from(int(state)) if isinstance(state, Integral) else state)
+        rng = self._rng()
         # With streams of their own, all methods see the same batches under the same seed.
         batch_rng, dropout_rng = rng.spawn(2)
         self.scale_ = _feature_scale(X_source) if self.backbone is None else 1.0

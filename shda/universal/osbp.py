@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor, nn
 
-from shda.training.layers import reverse_gradient
+from shda.core.device import reverse_gradient
 from shda.universal.layers import BOTTLENECK_WIDTH
 from shda.universal.loop import Batch
 from shda.universal.neural import NeuralEstimator

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from shda.training.layers import reverse_gradient
+from shda.core.device import reverse_gradient
 from shda.universal.layers import (
     BOTTLENECK_WIDTH,
     Discriminator,

@@ -99,7 +99,7 @@ def with_nan(X):
         ((X, np.where(TRUTH == 0, 1, -1)), r"recode the classes \{-1, \+1\}"),
         ((X, np.full(60, -1)), "at least two classes"),
         ((X, Y[:-1]), "one label for each of 60 rows"),
-        ((np.ones((1001, 2)), np.arange(1001) / 7), "limit of 1,000 classes"),
+        ((np.ones((1001, 2)), np.arange(1001) / 7), "at most 1,000 classes"),
         ((X[:, 0], Y), "matrix of numbers"),
         ((sparse.csr_array((60, 10**8)), Y), "past the limit"),
     ],
@@ -131,7 +131,7 @@ def test_predict_checks_its_rows(model):
         model.predict(X)
     table = pd.DataFrame(X).add_prefix("x")
     model.fit(table, Y, *SOURCE)
-    with pytest.raises(InputError, match="expects the target's 12 features"):
+    with pytest.raises(InputError, match="is expecting 12 features"):
         model.predict(X[:, :9])
     with pytest.raises(InputError, match="columns of X differ"):
         model.predict(table.iloc[:, ::-1])

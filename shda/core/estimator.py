@@ -1,0 +1,97 @@
+"""What the semi-supervised and the universal estimators share: their checks and their seeding."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import fields
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from shda.core.arrays import seed_from
+from shda.core.labels import MAX_CLASSES
+from shda.core.problem import check_features
+from shda.errors import InputError
+
+
+class CheckedEstimator(BaseEstimator):
+    """An estimator whose settings are dataclass fields. It is fitted once it has labelled X."""
+
+    max_rows: ClassVar[int] = 200_000
+    """The most rows that the method takes, source and target together."""
+    max_width: ClassVar[int] = 100_000
+    max_classes: ClassVar[int] = MAX_CLASSES
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "transduction_")
+
+    def _rng(self, *purpose: str) -> np.random.Generator:
+        """A stream of its own for each purpose, seeded by ``random_state``."""
+        state = getattr(self, "random_state", 0)
+        if isinstance(state, Integral):
+            return np.random.default_rng(seed_from(int(state), *purpose))
+        return np.random.default_rng(state)
+
+    def _check_settings(self) -> None:
+        """Settings typed ``int`` are at least 1, and those typed ``float`` are not negative."""
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            least = 0 if setting.default == 0 else 1
+            if setting.type is int and not (isinstance(value, Integral) and int(value) >= least):
+                wanted = f"a whole number of at least {least}"
+            elif setting.type is float and not (
+                isinstance(value, Real) and 0 <= float(value) < math.inf
+            ):
+                wanted = "a number that is not negative"
+            else:
+                continue
+            name = type(self).__name__
+            raise InputError(f"{name}'s setting {setting.name} must be {wanted}, not {value!r}.")
+
+    def _check_rows(self, X: Any, name: str) -> Any:
+        return check_features(X, name)
+
+    def _begin_fit(self, given: Any, domains: Sequence[Any], classes: np.ndarray) -> None:
+        """Check the size of the checked ``domains``, target first, and note what was ``given``."""
+        rows, width = sum(map(len, domains)), max(width_of(X) or 0 for X in domains)
+        for size, limit, what, advice in [
+            (len(classes), self.max_classes, "classes", "Are the labels measurements?"),
+            (rows, self.max_rows, "rows, source included", "Fit on a sample, and predict the rest."),
+            (width, self.max_width, "features", "Reduce them first, for instance by PCA."),
+        ]:
+            if size > limit:
+                raise InputError(
+                    f"{type(self).__name__} takes at most {limit:,} {what}, but got {size:,}. "
+                    f"{advice}"
+                )
+        # A refit that fails must not leave a half-trained model that looks fitted.
+        self.__dict__.pop("transduction_", None)
+        self.classes_, self.n_features_in_ = classes, width_of(domains[0])
+        self._columns = columns_of(given)
+
+    def _check_new_rows(self, X: Any) -> Any:
+        check_is_fitted(self)
+        rows = self._check_rows(X, "X")
+        if width_of(rows) != self.n_features_in_:
+            raise InputError(
+                f"X has {width_of(rows)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input, those of the target."
+            )
+        check_columns(columns_of(X), self._columns, "the rows given to fit")
+        return rows
+
+
+def width_of(X: Any) -> int | None:
+    """A dataset of images has no width."""
+    return X.shape[1] if isinstance(X, np.ndarray) else None
+
+
+def columns_of(X: Any) -> list[Any]:
+    return list(getattr(X, "columns", []))
+
+
+def check_columns(columns: list[Any], others: list[Any], whose: str) -> None:
+    if columns and others and columns != others:
+        raise InputError(f"The columns of X differ, in name or order, from those of {whose}.")
