@@ -58,7 +58,12 @@ class CheckedEstimator(BaseEstimator):
         rows, width = sum(map(len, domains)), max(width_of(X) or 0 for X in domains)
         for size, limit, what, advice in [
             (len(classes), self.max_classes, "classes", "Are the labels measurements?"),
-            (rows, self.max_rows, "rows, source included", "Fit on a sample, and predict the rest."),
+            (
+                rows,
+                self.max_rows,
+                "rows, source included",
+                "Fit on a sample, and predict the rest.",
+            ),
             (width, self.max_width, "features", "Reduce them first, for instance by PCA."),
         ]:
             if size > limit:

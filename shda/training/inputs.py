@@ -53,17 +53,17 @@ class DenseProduct:
         self, rows: Sequence[np.ndarray], weight: Tensor, optimiser: Optimiser, dtype: torch.dtype
     ) -> None:
         self.X = layers.stack_rows(rows, weight.device).to(dtype)
-        self.optimiser, self.slot = optimiser, optimiser.slot(weight)
+        self.W, self.update = weight, optimiser.group([weight])
         self.gradient = torch.empty_like(weight)
         self.output = layers.product(self.X, weight, dtype)
 
     def step(self, gradient: Tensor) -> None:
         layers.product(self.X.mT, gradient, self.X.dtype, out=self.gradient)
-        self.optimiser.update(self.slot, self.gradient)
-        layers.product(self.X, self.slot.value, self.X.dtype, out=self.output)
+        self.update([self.gradient])
+        layers.product(self.X, self.W, self.X.dtype, out=self.output)
 
     def weight(self) -> Tensor:
-        return self.slot.value
+        return self.W
 
 
 class SampleSpaceProduct:
@@ -76,18 +76,16 @@ class SampleSpaceProduct:
         self.gram = (self.X @ self.X.mT).to(dtype)
         self.initial_output = self.X @ weight
         self.output = self.initial_output.clone()
-        self.optimiser = optimiser
-        self.scale = optimiser.slot(weight.new_ones(1))
-        self.coefficients = optimiser.slot(torch.zeros_like(self.output))
+        self.scale, self.coefficients = weight.new_ones(1), torch.zeros_like(self.output)
+        self.update = optimiser.group([self.scale, self.coefficients])
 
     def step(self, gradient: Tensor) -> None:
-        self.optimiser.update(self.scale, torch.zeros_like(self.scale.value))
-        self.optimiser.update(self.coefficients, gradient)
-        layers.product(self.gram, self.coefficients.value, self.gram.dtype, out=self.output)
-        self.output.addcmul_(self.initial_output, self.scale.value)
+        self.update([torch.zeros_like(self.scale), gradient])
+        layers.product(self.gram, self.coefficients, self.gram.dtype, out=self.output)
+        self.output.addcmul_(self.initial_output, self.scale)
 
     def weight(self) -> Tensor:
-        return self.scale.value * self.initial + self.X.mT @ self.coefficients.value
+        return self.scale * self.initial + self.X.mT @ self.coefficients
 
 
 class SparseProduct:
@@ -100,12 +98,9 @@ class SparseProduct:
     def __init__(
         self, rows: Sequence[np.ndarray], weight: Tensor, optimiser: Optimiser, dtype: torch.dtype
     ) -> None:
-        self.optimiser = optimiser
         self.matrices = [(SparseMatrix(X), SparseMatrix(X.T)) for X in rows]
-        self.tiles = [
-            [optimiser.slot(tile.contiguous()) for tile in W.split(TILE_COLUMNS, dim=1)]
-            for W in weight
-        ]
+        self.tiles = [[tile.contiguous() for tile in W.split(TILE_COLUMNS, dim=1)] for W in weight]
+        self.updates = [[optimiser.group([tile]) for tile in tiles] for tiles in self.tiles]
         self.output = weight.new_zeros(len(rows), max(len(X) for X in rows), weight.shape[2])
         for X, W, output in zip(rows, weight, self.output, strict=True):
             output[: len(X)] = torch.tensor(X) @ W
@@ -114,12 +109,13 @@ class SparseProduct:
         for run, (X, X_transposed) in enumerate(self.matrices):
             gradients = gradient[run, : X.n_rows].split(TILE_COLUMNS, dim=1)
             outputs = self.output[run, : X.n_rows].split(TILE_COLUMNS, dim=1)
-            for tile, part, output in zip(self.tiles[run], gradients, outputs, strict=True):
-                self.optimiser.update(tile, X_transposed @ part.contiguous())
-                output.copy_(X @ tile.value)
+            tiles = zip(self.tiles[run], self.updates[run], gradients, outputs, strict=True)
+            for tile, update, part, output in tiles:
+                update([X_transposed @ part.contiguous()])
+                output.copy_(X @ tile)
 
     def weight(self) -> Tensor:
-        return torch.stack([torch.cat([t.value for t in tiles], dim=1) for tiles in self.tiles])
+        return torch.stack([torch.cat(tiles, dim=1) for tiles in self.tiles])
 
 
 class SparseMatrix:

@@ -33,11 +33,11 @@ class Trainer:
         for name in initial:
             if rows := [X for run in layers if (X := run[name].rows) is not None]:
                 self.inputs[name] = input_product(rows, weights.pop(name), optimiser, dtype)
-        self.slots = [optimiser.slot(weight) for weight in weights.values()]
-        self.slots += [optimiser.slot(bias, is_bias=True) for bias in biases.values()]
+        self.update_weights = optimiser.group(list(weights.values()))
+        self.update_biases = optimiser.group(list(biases.values()), are_biases=True)
         products = {name: product.output for name, product in self.inputs.items()}
         self.network = Network(weights, biases, products, dtype)
-        self.leaves = [slot.value for slot in self.slots] + list(products.values())
+        self.leaves = [*weights.values(), *biases.values(), *products.values()]
         for leaf in self.leaves:
             leaf.requires_grad_()
 
@@ -79,15 +79,13 @@ class Trainer:
     def _descend(self, losses: dict[str, Tensor], loss_weights: dict[str, float]) -> None:
         # The runs share no weight, so the gradient of their sum is each run's own gradient.
         terms = [loss_weights[name] * value for name, value in losses.items()]
-        gradients = torch.autograd.grad(torch.stack(terms).sum(), self.leaves)
+        gradients = iter(torch.autograd.grad(torch.stack(terms).sum(), self.leaves))
         with torch.no_grad():
             self.optimiser.begin_update()
-            for slot, gradient in zip(self.slots, gradients, strict=False):
-                self.optimiser.update(slot, gradient)
-            for product, gradient in zip(
-                self.inputs.values(), gradients[len(self.slots) :], strict=True
-            ):
-                product.step(gradient)
+            self.update_weights([next(gradients) for _ in self.network.weights])
+            self.update_biases([next(gradients) for _ in self.network.biases])
+            for product in self.inputs.values():
+                product.step(next(gradients))
 
 
 def replayed(step: Callable[[], Pass], steps: int) -> Iterator[Pass]:

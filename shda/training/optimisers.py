@@ -1,69 +1,60 @@
-"""Fused optimisers that can update any tensor, or any tile of one, at any time in a step.
+"""Fused optimisers that can update any tensors, or any tile of one, at any time in a step.
 
-They call the kernels behind ``torch.optim``'s ``fused=True``. Its classes update everything at
+They call the functions behind ``torch.optim``'s classes. Those classes update everything at
 once, and their first use spends over a second importing the compiler.
 """
 
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
+from torch.optim.sgd import sgd
 
-
-@dataclass(frozen=True)
-class Slot:
-    """A trained tensor, its optimiser state, and the factor of its L2 penalty ½·‖value‖²."""
-
-    value: Tensor
-    state: tuple[Tensor, ...]
-    decay: float
+Update = Callable[[Sequence[Tensor]], None]
+"""Takes a step on a group of tensors, given their gradients."""
 
 
 class Optimiser:
     """Counts updates in a tensor, so that a CUDA graph can replay a step."""
 
-    n_states: ClassVar[int]
     is_linear: ClassVar[bool]
     """Whether an update is linear in the gradient and the weights."""
 
-    def __init__(self, rate: float, decay: float, bias_decay: float, device: torch.device) -> None:
-        self.rate, self.decay, self.bias_decay = rate, decay, bias_decay
+    def __init__(self, rate: float, decay: float, device: torch.device) -> None:
+        self.rate, self.decay = rate, decay
         self.count = torch.zeros((), device=device)
-
-    def slot(self, value: Tensor, is_bias: bool = False) -> Slot:
-        state = tuple(torch.zeros_like(value) for _ in range(self.n_states))
-        return Slot(value, state, self.bias_decay if is_bias else self.decay)
 
     def begin_update(self) -> None:
         self.count += 1
 
-    def update(self, slot: Slot, gradient: Tensor) -> None:
+    def group(self, values: list[Tensor], are_biases: bool = False) -> Update:
+        """Start the state of tensors that are updated together, once in every step."""
         raise NotImplementedError
 
 
 class Adam(Optimiser):
     """Adam, with an L2 penalty on the weight matrices that passes through its moments."""
 
-    n_states, is_linear = 2, False
+    is_linear = False
     epsilon = 1e-8
 
-    def __init__(self, rate: float, decay: float, device: torch.device) -> None:
-        super().__init__(rate, decay, 0.0, device)
-
-    def update(self, slot: Slot, gradient: Tensor) -> None:
-        mean, square = slot.state
-        torch._fused_adam_(
-            [slot.value],
-            [gradient.contiguous()],
-            [mean],
-            [square],
+    def group(self, values: list[Tensor], are_biases: bool = False) -> Update:
+        means, squares = zeros_like(values), zeros_like(values)
+        counts = zeros_like([self.count] * len(values))
+        return lambda gradients: adam(
+            values,
+            [gradient.contiguous() for gradient in gradients],
+            means,
+            squares,
             [],
-            [self.count],
+            counts,
+            fused=True,
             lr=self.rate,
             beta1=0.9,
             beta2=0.999,
-            weight_decay=slot.decay,
+            weight_decay=0.0 if are_biases else self.decay,
             eps=self.epsilon,
             amsgrad=False,
             maximize=False,
@@ -71,17 +62,17 @@ class Adam(Optimiser):
 
 
 class Nesterov(Optimiser):
-    """Nesterov momentum 0.9, with decay on every parameter.
+    """Nesterov momentum, with decay on every parameter.
 
     The rate falls linearly to zero over the last ``cooldown`` share of the ``steps``.
     """
 
-    n_states, is_linear = 1, True
+    is_linear = True
 
     def __init__(
         self, rate: float, decay: float, steps: int, cooldown: float, device: torch.device
     ) -> None:
-        super().__init__(rate, decay, decay, device)
+        super().__init__(rate, decay, device)
         self.steps, self.falling_steps = steps, max(cooldown * steps, 1)
         self.current_rate = torch.zeros((), device=device)
 
@@ -90,16 +81,28 @@ class Nesterov(Optimiser):
         self.current_rate.copy_(self.rate * left.clamp(max=1))
         super().begin_update()
 
-    def update(self, slot: Slot, gradient: Tensor) -> None:
-        torch._fused_sgd_(
-            [slot.value],
-            [gradient.contiguous()],
-            list(slot.state),
-            weight_decay=slot.decay,
-            momentum=0.9,
-            lr=self.current_rate,
-            dampening=0.0,
-            nesterov=True,
-            maximize=False,
-            is_first_step=False,
-        )
+    def group(self, values: list[Tensor], are_biases: bool = False) -> Update:
+        speeds = zeros_like(values)
+        return lambda gradients: nesterov(values, gradients, speeds, self.current_rate, self.decay)
+
+
+def nesterov(
+    values: list[Tensor], gradients: Sequence[Tensor], speeds: list[Any], rate: Any, decay: float
+) -> None:
+    """Take a step with momentum 0.9. ``rate`` is a number, or a tensor on the values' device."""
+    sgd(
+        values,
+        [gradient.contiguous() for gradient in gradients],
+        speeds,
+        fused=True,
+        weight_decay=decay,
+        momentum=0.9,
+        lr=rate,
+        dampening=0.0,
+        nesterov=True,
+        maximize=False,
+    )
+
+
+def zeros_like(values: list[Tensor]) -> list[Tensor]:
+    return [torch.zeros_like(value) for value in values]

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
-MOMENTUM = 0.9
+from shda.training.optimisers import nesterov
+
 WEIGHT_DECAY = 5e-4
 MAX_WORKERS = 8
 
@@ -72,10 +73,7 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 
 class SGD:
-    """Nesterov SGD on the kernel of ``torch.optim.SGD(fused=True)``.
-
-    ``torch.optim`` itself imports the compiler, which takes longer than a short run.
-    """
+    """Nesterov SGD on the parameters of a module."""
 
     def __init__(self, parameters: Iterable[Tensor], rate: float) -> None:
         self.rate = rate
@@ -85,20 +83,8 @@ class SGD:
     def step(self, decay: float) -> None:
         """Update the parameters that have a gradient, and clear it."""
         gradients = {p: p.grad for p in self.velocity if p.grad is not None}
-        if not gradients:
-            return
-        torch._fused_sgd_(
-            list(gradients),
-            list(gradients.values()),
-            [self.velocity[p] for p in gradients],
-            weight_decay=WEIGHT_DECAY,
-            momentum=MOMENTUM,
-            lr=self.rate * decay,
-            dampening=0.0,
-            nesterov=True,
-            maximize=False,
-            is_first_step=False,
-        )
+        speeds = [self.velocity[p] for p in gradients]
+        nesterov(list(gradients), list(gradients.values()), speeds, self.rate * decay, WEIGHT_DECAY)
         for parameter in gradients:
             parameter.grad = None
 
@@ -115,7 +101,7 @@ def train(
     network.train()
     backbone.train()
     for module in backbone.modules():
-        if isinstance(module, nn.modules.batchnorm._BatchNorm):
+        if getattr(module, "track_running_stats", False):
             module.eval()
     for step, (inputs, y) in enumerate(batches):
         decay, reversal = schedule(step, horizon)

@@ -75,7 +75,7 @@ def test_bad_input_is_named(model):
     ]:
         with pytest.raises(InputError, match=message):
             model.fit(*arguments)
-    with pytest.raises(InputError, match="expects 24"):
+    with pytest.raises(InputError, match="is expecting 24"):
         model.fit(X, X_source=XS, y_source=YS).predict(X[:, :5])
 
 

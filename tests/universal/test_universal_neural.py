@@ -11,8 +11,8 @@ from torch import nn, tensor
 from torch.testing import assert_close
 
 from benchmarks.universal import STANDARD_SPLIT, TASKS, run, standard_order
+from shda.core.device import reverse_gradient
 from shda.errors import InputError
-from shda.training.layers import reverse_gradient
 from shda.universal import OSBP, SUAN, UAN, OVANet, SourceOnly, layers, loop, uan
 from shda.universal.suan import MarginRegister, margin_vector
 from tests.universal.test_universal import XS, YS, X
