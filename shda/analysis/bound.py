@@ -53,11 +53,6 @@ class Bound:
             raise InputError(f"delta must be between 0 and 1, not {self.delta!r}.")
 
     @property
-    def jaccard(self) -> float:
-        """The common share of all classes, which the paper calls ξ."""
-        return self.n_common / (self.n_source + self.n_target - self.n_common)
-
-    @property
     def common_rows(self) -> float:
         """The sample size n in the complexity term."""
         choose = min if self.form == "paper" else max
@@ -70,19 +65,6 @@ class Bound:
         if 2 * n < 1:
             return math.nan
         return 4 * math.sqrt((self.vc_dimension * math.log(2 * n) + math.log(2 / self.delta)) / n)
-
-    @property
-    def grows_with_target_classes(self) -> bool:
-        """Property 1: whether one more target-private class lowers n. If not, nothing changes."""
-        return self.n_common > 0 and (self.n_target < self.n_source) == (self.form == "paper")
-
-    @property
-    def falls_with_common_classes(self) -> bool:
-        """Property 2's condition, n >= e / 2, from which on more common classes lower the bound."""
-        return self.common_rows >= math.e / 2
-
-    def target_risk(self, source_risk: float, divergence: float, joint_risk: float) -> float:
-        return source_risk + divergence / 2 + self.complexity + joint_risk
 
 
 def proxy_divergence(X_source: np.ndarray, X_target: np.ndarray) -> float:

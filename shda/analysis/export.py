@@ -40,8 +40,10 @@ _LATEX: dict[Any, Any] = {
 _LATEX_TABLE = str.maketrans(_LATEX)
 
 
-def write_table(table: pd.DataFrame, csv_path: str | Path, tex_path: str | Path | None) -> None:
-    """Write ``table`` in full precision as CSV and, unless ``tex_path`` is None, as LaTeX.
+def write_table(
+    table: pd.DataFrame, csv_path: str | Path, tex_path: str | Path | None = None
+) -> None:
+    """Write ``table`` in full precision as CSV and, if ``tex_path`` is given, as LaTeX.
 
     The CSV quotes all text and nothing else, and leaves undefined values empty.
     """

@@ -1,15 +1,19 @@
 """Whether the paper's three observations hold, by fixed rules applied to the tables of tests."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
 from shda.analysis.correlation import ACROSS_DOMAINS, ACROSS_STEPS
-from shda.analysis.verdicts import NOISE
+from shda.analysis.runs import KINDS, with_question
+from shda.analysis.statistics import Verdict
+from shda.analysis.verdicts import NOISE_VS_REAL, POOLED_CONTRAST
+from shda.core.questions import Question, SourceKind
+from shda.registry import Role
 
 STRONG, WEAK = -0.7, -0.3
-NOISE_STUDIES = ("noise_scale", "noise_count", "noise_width", "noise_distribution")
 
 CLAIMS = {
     1: "The source's categories and features hardly affect accuracy on the target.",
@@ -28,6 +32,14 @@ RULES = {
 }
 
 
+class Finding(StrEnum):
+    HOLDS = "holds"
+    MIXED = "mixed"
+    FAILS = "fails"
+    INCONCLUSIVE = "inconclusive"
+    NOT_TESTED = "not tested"
+
+
 @dataclass(frozen=True)
 class Check:
     """One line of evidence. Each vote is 1 (for the claim), -1 (against) or 0 (undecided)."""
@@ -37,15 +49,15 @@ class Check:
     in_paper: bool = True
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Finding:
         pro, contra = self.votes.count(1), self.votes.count(-1)
         if not self.votes:
-            return "not tested"
+            return Finding.NOT_TESTED
         if pro == len(self.votes):
-            return "holds"
+            return Finding.HOLDS
         if pro and contra:
-            return "mixed"
-        return "fails" if 2 * contra > len(self.votes) else "inconclusive"
+            return Finding.MIXED
+        return Finding.FAILS if 2 * contra > len(self.votes) else Finding.INCONCLUSIVE
 
     def __str__(self) -> str:
         name = self.name if self.in_paper else f"{self.name} (beyond the paper)"
@@ -64,21 +76,25 @@ def observations(
     ``verdict`` weighs every check, and ``paper_checks`` only those of a kind that the paper made.
     Methods that are not the paper's have no vote.
     """
+    tests = _votable(equivalence, "contrast difference margin largest_difference")
+    rivals = _votable(comparisons, "level method against_role")
+    rhos = pd.DataFrame(spearman).reindex(columns=["view", "rho", "low", "high"])
+    steps, domains = rhos[rhos["view"] == ACROSS_STEPS], rhos[rhos["view"] == ACROSS_DOMAINS]
+    over_steps = _votes(steps["rho"] <= STRONG, steps["rho"] > WEAK)
+    over_domains = _votes(domains["high"] < 0, domains["low"] > WEAK)
     checks = {
         1: [
-            Check("Permuting the categories changes nothing", _same(equivalence, "permutation")),
-            Check("Swapping the dataset changes nothing", _same(equivalence, "cross_dataset")),
+            Check("Permuting the categories changes nothing", _same(tests, Question.CATEGORIES)),
+            Check("Swapping the dataset changes nothing", _same(tests, Question.FEATURES)),
         ],
         2: [
-            Check("Noise does as well as a real source", _as_good(equivalence)),
-            Check("Noise beats the supervised baselines", _beats(comparisons, "baseline")),
-            Check(
-                "Noise beats the semi-supervised controls", _beats(comparisons, "control"), False
-            ),
+            Check("Noise does as well as a real source", _as_good(tests)),
+            Check("Noise beats the supervised baselines", _beats(rivals, Role.BASELINE)),
+            Check("Noise beats the semi-supervised controls", _beats(rivals, Role.CONTROL), False),
         ],
         3: [
-            Check("Lower source losses go with gains across steps", _over_steps(spearman)),
-            Check("They also do across noise domains", _over_domains(spearman), False),
+            Check("Lower source losses go with gains across steps", over_steps),
+            Check("They also do across noise domains", over_domains, False),
         ],
     }
     return pd.DataFrame(
@@ -94,7 +110,7 @@ def observations(
     )
 
 
-def _combine(checks: list[Check]) -> str:
+def _combine(checks: list[Check]) -> Finding:
     return Check("all", [vote for check in checks for vote in check.votes]).verdict
 
 
@@ -102,50 +118,33 @@ def _votes(pro: pd.Series, contra: pd.Series) -> list[int]:
     return np.select([contra.to_numpy(bool), pro.to_numpy(bool)], [-1, 1], 0).tolist()
 
 
-def _same(equivalence: pd.DataFrame | None, study: str) -> list[int]:
-    if equivalence is None or equivalence.empty:
-        return []
-    rows = equivalence[(equivalence["study"] == study) & (equivalence["role"] == "paper")]
-    return _votes(rows["verdict"] == "equivalent", rows["verdict"] == "different")
+def _votable(table: pd.DataFrame | None, columns: str) -> pd.DataFrame:
+    """The tests of the paper's methods. Without a table there are none, under these ``columns``."""
+    if table is None or table.empty:
+        table = pd.DataFrame(columns=["study", "role", "verdict", *columns.split()])
+    return with_question(table[table["role"] == Role.PAPER])
 
 
-def _as_good(equivalence: pd.DataFrame | None) -> list[int]:
-    if equivalence is None or equivalence.empty:
-        return []
-    with_noise = equivalence["study"].isin(["text_vs_noise", "injection"])
-    with_noise |= equivalence["contrast"] == "noise vs real"
-    rows = equivalence[with_noise & (equivalence["role"] == "paper")]
-    different = rows["verdict"] == "different"
+def _same(tests: pd.DataFrame, question: Question) -> list[int]:
+    verdicts = tests.loc[tests["question"] == question, "verdict"]
+    return _votes(verdicts == Verdict.EQUIVALENT, verdicts == Verdict.DIFFERENT)
+
+
+def _as_good(tests: pd.DataFrame) -> list[int]:
+    asked = tests["question"].isin([Question.NOISE_FOR_REAL, Question.NOISE_SHARE])
+    rows = tests[asked & tests["contrast"].isin([NOISE_VS_REAL, POOLED_CONTRAST])]
+    different = rows["verdict"] == Verdict.DIFFERENT
     # The verdict rests on the pooled mean if that is beyond the margin, or else on single levels.
     pooled = rows["difference"].abs() >= rows["margin"]
     gain = rows["difference"].where(pooled, rows["largest_difference"]) > 0
-    return _votes(
-        (rows["verdict"] == "equivalent") | (different & pooled & gain), different & ~gain
-    )
+    equivalent = rows["verdict"] == Verdict.EQUIVALENT
+    return _votes(equivalent | (different & pooled & gain), different & ~gain)
 
 
-def _beats(comparisons: pd.DataFrame | None, role: str) -> list[int]:
-    if comparisons is None or comparisons.empty:
-        return []
-    study, level = comparisons["study"], comparisons["level"]
-    with_noise = study.isin(NOISE_STUDIES) | (level == NOISE)
-    rows = comparisons[
-        with_noise & (comparisons["role"] == "paper") & (comparisons["against_role"] == role)
-    ]
-    rows = rows.assign(better=rows["verdict"] == "better", worse=rows["verdict"] == "worse")
-    tests = rows.groupby(["study", "method"])
-    return _votes(tests["better"].all(), tests["worse"].any())
-
-
-def _over_steps(spearman: pd.DataFrame | None) -> list[int]:
-    if spearman is None or spearman.empty:
-        return []
-    rho = spearman.loc[spearman["view"] == ACROSS_STEPS, "rho"]
-    return _votes(rho <= STRONG, rho > WEAK)
-
-
-def _over_domains(spearman: pd.DataFrame | None) -> list[int]:
-    if spearman is None or spearman.empty:
-        return []
-    rows = spearman[spearman["view"] == ACROSS_DOMAINS]
-    return _votes(rows["high"] < 0, rows["low"] > WEAK)
+def _beats(rivals: pd.DataFrame, role: Role) -> list[int]:
+    with_noise = rivals["question"] == Question.NOISE_SHAPE
+    with_noise |= rivals["level"] == KINDS[SourceKind.NOISE]
+    rows = rivals[with_noise & (rivals["against_role"] == role)]
+    tests = [rows["study"], rows["method"]]
+    better, worse = rows["verdict"] == Verdict.BETTER, rows["verdict"] == Verdict.WORSE
+    return _votes(better.groupby(tests).all(), worse.groupby(tests).any())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,14 @@ CONFIDENCE = 0.95
 # Accuracies are counts, so a few paired differences can tie by chance, and a t test would read the
 # tie as certainty. No paired deviation is taken to be below one row in a thousand.
 MIN_DEVIATION = 0.1
+
+
+class Verdict(StrEnum):
+    EQUIVALENT = "equivalent"
+    DIFFERENT = "different"
+    BETTER = "better"
+    WORSE = "worse"
+    INCONCLUSIVE = "inconclusive"
 
 
 @dataclass(frozen=True)

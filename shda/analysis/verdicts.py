@@ -11,17 +11,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shda.analysis.statistics import Estimate, holm, holm_margins, intervals, paired_estimate
+from shda.analysis.runs import KINDS, METHOD, SPLIT, is_reference, with_sources
+from shda.analysis.statistics import (
+    Estimate,
+    Verdict,
+    holm,
+    holm_margins,
+    intervals,
+    paired_estimate,
+)
+from shda.core.questions import Question, SourceKind
 from shda.errors import InputError
+from shda.registry import Role
 
-SPLIT = ["target", "trial"]
-METHOD = ["method", "label", "role"]
-
-REAL, NOISE, INDICATORS = "Real source", "Noise", "Class indicators"
-CONTROL_CONTRASTS = {
-    "noise vs real": (NOISE, REAL),
-    "indicators vs real": (INDICATORS, REAL),
-    "noise vs indicators": (NOISE, INDICATORS),
+NOISE_VS_REAL = "noise vs real"
+KIND_CONTRASTS = {
+    NOISE_VS_REAL: (SourceKind.NOISE, SourceKind.REAL),
+    "indicators vs real": (SourceKind.INDICATORS, SourceKind.REAL),
+    "noise vs indicators": (SourceKind.NOISE, SourceKind.INDICATORS),
 }
 POOLED_CONTRAST = "other levels vs first"
 
@@ -29,12 +36,12 @@ TARGET_ONLY_STUDY = "target_only"
 ALL_LEVELS = "all"
 
 EQUIVALENCE_COLUMNS = [
-    *("study", "contrast", *METHOD, "verdict", "difference", "low", "high", "margin"),
+    *("study", "question", "contrast", *METHOD, "verdict", "difference", "low", "high", "margin"),
     *("smallest_margin", "every_level_margin", "p_equivalent", "p_different"),
     *("largest_difference", "largest_at", "splits", "pairs", "note"),
 ]
 COMPARISON_COLUMNS = [
-    *("study", "level", *METHOD, "against", "against_label", "against_role", "verdict"),
+    *("study", "question", "level", *METHOD, "against", "against_label", "against_role", "verdict"),
     *("difference", "low", "high", "p", "lowest_target", "highest_target", "splits"),
 ]
 
@@ -57,10 +64,12 @@ def equivalence(runs: pd.DataFrame, margin: float = 1.0, alpha: float = 0.05) ->
         raise InputError(f"The equivalence margin must be a positive number, not {margin}.")
     _check(runs, alpha)
     rows: list[dict[str, Any]] = []
-    for study, study_runs in runs.groupby("study", sort=False):
+    for (study, question), study_runs in with_sources(runs).groupby(
+        ["study", "question"], sort=False
+    ):
         effects = [
-            _Effect.of(pairs, study=study, contrast=contrast, **_names(pairs))
-            for contrast, differences in _contrasts(study, study_runs)
+            _Effect.of(pairs, study=study, question=question, contrast=contrast, **_names(pairs))
+            for contrast, differences in _contrasts(question, study_runs)
             for _, pairs in differences.groupby(METHOD, sort=False)
         ]
         rows += _judge(effects, margin, alpha)
@@ -75,20 +84,18 @@ def comparisons(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     """
     _check(runs, alpha)
     rows: list[dict[str, Any]] = []
-    for study, study_runs in runs.groupby("study", sort=False):
-        if study == "text_vs_noise":
-            study_runs = study_runs.assign(level=np.where(_is_first(study_runs), REAL, NOISE))
-        elif study != "control":
-            study_runs = study_runs.assign(level=ALL_LEVELS)
-        for level, level_runs in study_runs.groupby("level", sort=False):
-            rows += _compare(level_runs, study, level)
+    runs = with_sources(runs)
+    kinds = runs["source_kind"].map(KINDS).where(runs["question"] == Question.NOISE_FOR_REAL)
+    runs = runs.assign(level=kinds.astype(object).fillna(ALL_LEVELS))
+    for place, own in runs.groupby(["study", "question", "level"], sort=False):
+        rows += _compare(own, *place)
     target_only = runs[~runs["uses_source"].astype(bool)].drop_duplicates(METHOD + SPLIT)
-    rows += _compare(target_only, TARGET_ONLY_STUDY, ALL_LEVELS)
+    rows += _compare(target_only, TARGET_ONLY_STUDY, "", ALL_LEVELS)
 
     table = pd.DataFrame(rows, columns=COMPARISON_COLUMNS)
     table["p"] = table.groupby("study")["p"].transform(holm)
-    direction = np.where(table["difference"] > 0, "better", "worse")
-    table["verdict"] = np.where(table["p"] < alpha, direction, "inconclusive")
+    direction = np.where(table["difference"] > 0, Verdict.BETTER, Verdict.WORSE)
+    table["verdict"] = np.where(table["p"] < alpha, direction, Verdict.INCONCLUSIVE)
     return table
 
 
@@ -112,18 +119,13 @@ def _names(runs: pd.DataFrame) -> dict[str, str]:
     return {column: runs[column].iloc[0] for column in METHOD}
 
 
-def _is_first(runs: pd.DataFrame) -> pd.Series:
-    """Which runs of a study are at their panel's first level, its reference."""
-    return runs["level"] == runs.groupby("panel")["level"].transform("first")
-
-
-def _contrasts(study: str, runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+def _contrasts(question: str, runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Yield each contrast's runs, with their ``difference`` from the reference on that split."""
-    levels = runs["level"]
-    if study == "control":
-        sides = {name: (levels == a, levels == b) for name, (a, b) in CONTROL_CONTRASTS.items()}
+    kinds = runs["source_kind"]
+    if question == Question.NOISE_FOR_REAL:
+        sides = {name: (kinds == a, kinds == b) for name, (a, b) in KIND_CONTRASTS.items()}
     else:
-        is_first = _is_first(runs)
+        is_first = is_reference(runs)
         sides = {POOLED_CONTRAST: (~is_first, is_first)}
     keys = ["panel", *METHOD, *SPLIT]
     for name, (changed, reference) in sides.items():
@@ -186,17 +188,26 @@ def _judge(effects: list[_Effect], margin: float, alpha: float) -> Iterator[dict
         # The cell test is significant if it gave the row's p-value, or passes Holm's hardest step.
         by_cell = effect.p_cells(margin) <= max(effect.p_different(margin), alpha / len(effects))
         if np.isnan(pooled.error):
-            verdict, note = "inconclusive", "One trial gives no estimate of the error."
+            verdict, note = Verdict.INCONCLUSIVE, "One trial gives no estimate of the error."
         elif significant and abs(pooled.mean) >= margin:
-            verdict, note = "different", ""
+            verdict, note = Verdict.DIFFERENT, ""
         elif significant and by_cell:
-            verdict, note = "different", "A level lies beyond the margin, though the mean does not."
+            verdict, note = (
+                Verdict.DIFFERENT,
+                "A level lies beyond the margin, though the mean does not.",
+            )
         elif smallest_margin < margin:
-            verdict, note = "equivalent", "Not zero, but within the margin." if significant else ""
+            verdict, note = (
+                Verdict.EQUIVALENT,
+                "Not zero, but within the margin." if significant else "",
+            )
         elif p_equivalent[i] < alpha:
-            verdict, note = "inconclusive", "The mean is within the margin, but levels disagree."
+            verdict, note = (
+                Verdict.INCONCLUSIVE,
+                "The mean is within the margin, but levels disagree.",
+            )
         else:
-            verdict = "inconclusive"
+            verdict = Verdict.INCONCLUSIVE
             note = "Not zero, but perhaps within the margin." if significant else ""
         low, high = pooled.interval()
         largest = max(cells, key=lambda name: abs(cells[name].mean))
@@ -218,12 +229,12 @@ def _judge(effects: list[_Effect], margin: float, alpha: float) -> Iterator[dict
 
 def _standing(method: Any) -> int:
     """Of two methods, the one that stands higher is the subject of their comparison."""
-    if method.role in ("ours", "user"):
+    if method.role in (Role.OURS, Role.USER):
         return 3
-    return {"baseline": 0, "control": 1}.get(method.role, 2 if method.uses_source else 1)
+    return {Role.BASELINE: 0, Role.CONTROL: 1}.get(method.role, 2 if method.uses_source else 1)
 
 
-def _compare(runs: pd.DataFrame, study: str, level: str) -> Iterator[dict[str, Any]]:
+def _compare(runs: pd.DataFrame, study: str, question: str, level: str) -> Iterator[dict[str, Any]]:
     """Compare methods on the splits that they share. Each split counts once."""
     if runs.empty:
         return
@@ -244,6 +255,7 @@ def _compare(runs: pd.DataFrame, study: str, level: str) -> Iterator[dict[str, A
         by_target = [differences[strata == target].mean() for target in np.unique(strata)]
         yield dict(zip(METHOD, method[:3], strict=True)) | {
             "study": study,
+            "question": question,
             "level": level,
             "against": other.method,
             "against_label": other.label,

@@ -15,40 +15,24 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from shda import registry
 from shda.core.files import atomic_path
 from shda.errors import InputError
+from shda.registry import METHODS, UNIVERSAL_METHODS, VARIANTS, Role
 
 DPI = 130
 
-# Okabe and Ito's colours, then Tol's muted ones: both are made for colour-blind readers.
-BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-SKY, PINK, INDIGO, WINE, OLIVE = "#56B4E9", "#CC79A7", "#332288", "#882255", "#999933"
-PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PINK, INDIGO, WINE, OLIVE, "#555555")
+PALETTE: tuple[str, ...] = (
+    registry.BLUE,
+    registry.ORANGE,
+    registry.GREEN,
+    registry.VERMILION,
+    registry.SKY,
+)
+PALETTE += (registry.PINK, registry.INDIGO, registry.WINE, registry.OLIVE, registry.SLATE)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "h", "d")
 
-_LOOKS = {
-    "svmt": ("#999999", "s"),
-    "nnt": ("#555555", "o"),
-    "shfa": (SKY, "v"),
-    "cdls": (ORANGE, "^"),
-    "ddacl": (GREEN, "D"),
-    "tnt": (PINK, "<"),
-    "stn": (BLUE, "o"),
-    "ssan": (VERMILION, "s"),
-    "jmea": (INDIGO, "P"),
-    "ktf": (WINE, "X"),
-    "hocn": (BLUE, "D"),
-    "self_training": (OLIVE, ">"),
-    "label_spreading": ("#44AA99", "p"),
-    "graph_self_training": ("#000000", "H"),
-    "source_only": ("#555555", "o"),
-    "dann": (SKY, "v"),
-    "osbp": (ORANGE, "^"),
-    "uan": (GREEN, "D"),
-    "suan": (BLUE, "o"),
-    "ovanet": (VERMILION, "s"),
-    "open_prototypes": ("#000000", "H"),
-}
+_LOOKS = {key: method.look for key, method in (METHODS | UNIVERSAL_METHODS | VARIANTS).items()}
 _SPARE_LOOKS = [(colour, marker) for marker in "hd8*" for colour in PALETTE]
 
 
@@ -66,11 +50,11 @@ def looks(runs: pd.DataFrame) -> dict[str, Look]:
     found: dict[str, Look] = {}
     for run in runs.drop_duplicates("label").itertuples():
         start = crc32(run.method.encode()) % len(_SPARE_LOOKS)
-        choices = [_LOOKS[run.method]] if run.method in _LOOKS else []
+        choices = [own] if (own := _LOOKS.get(run.method)) else []
         choices += _SPARE_LOOKS[start:] + _SPARE_LOOKS[:start]
         taken = {(look.colour, look.marker) for look in found.values()}
         colour, marker = next((choice for choice in choices if choice not in taken), choices[0])
-        name = f"{run.label} (ours)" if run.role == "ours" else run.label
+        name = f"{run.label} (ours)" if run.role == Role.OURS else run.label
         found[run.label] = Look(name, colour, marker)
     return found
 
@@ -134,10 +118,11 @@ def legend(figure: Figure, handles: Sequence[Artist], names: Sequence[str], titl
 
 
 @theme()
-def save(figure: Figure, png_path: str | Path, pdf_path: str | Path) -> None:
-    """Write both files atomically. The same figure gives the same bytes."""
-    with atomic_path(png_path) as png, atomic_path(pdf_path) as pdf:
-        figure.savefig(png, format="png", dpi=DPI)
-        # The layout is the slow part, and the PDF can keep the one just found.
+def save(figure: Figure, paths: Sequence[str | Path]) -> None:
+    """Write a file for each path, in its suffix's format. The same figure gives the same bytes."""
+    for path in paths:
+        undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(Path(path).suffix)
+        with atomic_path(path) as partial:
+            figure.savefig(partial, dpi=DPI, metadata=undated)
+        # The layout is the slow part, and the next file can keep the one just found.
         figure.set_layout_engine(None)
-        figure.savefig(pdf, format="pdf", dpi=200, metadata={"CreationDate": None})

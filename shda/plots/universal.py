@@ -7,16 +7,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from shda.plots import accuracy, style
+from shda.registry import BLUE, ORANGE
 
 SCORES = {"accuracy": "Accuracy (%)", "h_score": "H-score (%)", "auroc": "AUROC (%)"}
 RISKS = {"accuracy": "100 − accuracy", "common_accuracy": "100 − common-class accuracy"}
-X_LABELS = {
-    "uda_private": "Target-private classes",
-    "uda_common": "Common classes",
-    "uda_target_size": "Target classes",
-    "uda_overlap": "Common classes",
-}
-GROUP_COLOURS = {"common": style.BLUE, "private": style.ORANGE}
+GROUP_COLOURS = {"common": BLUE, "private": ORANGE}
 
 
 def _by_metric(runs: pd.DataFrame, metrics: dict[str, str]) -> pd.DataFrame:
@@ -44,14 +39,16 @@ def tasks(runs: pd.DataFrame) -> Figure:
     return _label_axes(figure, ["Task"] * 3 * len(panels), [*SCORES.values()] * len(panels))
 
 
-def sweeps(*tables: pd.DataFrame, risks: bool) -> Figure:
+def sweeps(*tables: pd.DataFrame, risks: bool, axes: dict[str, list[str]] | None = None) -> Figure:
     """A row of panels for each sweep over split sizes: two scores, or two risks."""
     metrics = RISKS if risks else {key: SCORES[key] for key in ("accuracy", "h_score")}
-    names = [X_LABELS[table["study"].iloc[0]] for table in tables]
+    letters, names = zip(
+        *((axes or {}).get(t["study"].iloc[0], ["a", "Classes"]) for t in tables), strict=True
+    )
     long = pd.concat(
         [
             _by_metric(table.assign(panel=f"({letter}) " + table["panel"]), metrics)
-            for letter, table in zip("ab", tables, strict=False)
+            for letter, table in zip(letters, tables, strict=False)
         ]
     )
     figure = accuracy.curves(long.assign(value=100 - long["value"]) if risks else long, "", "value")

@@ -26,7 +26,7 @@ def table(csv: str, tex: str, **call: Any) -> None:
 def figure(png: str, pdf: str, **call: Any) -> None:
     from shda.plots.style import save
 
-    save(_call(**call), png, pdf)
+    save(_call(**call), [png, pdf])
 
 
 def report(

@@ -64,8 +64,6 @@ def test_the_bound_along_both_of_the_papers_figures():
     assert by_common == pytest.approx([5.097, 3.912, 3.332, 2.967, 2.710], abs=1e-3)
     assert math.isnan(Bound(0, 15, 15).complexity)
     assert Bound(10, 15, 20, "sound").common_rows == 18
-    assert Bound(10, 20, 21).jaccard == 10 / 31
-    assert Bound(10, 15, 10).target_risk(0.1, 0.4, 0.05) == pytest.approx(3.060, abs=1e-3)
 
 
 @given(st.integers(2, 9), st.integers(10, 20), st.integers(10, 20), st.booleans())
@@ -73,13 +71,11 @@ def test_the_two_properties(common, source, target, sound):
     form = "sound" if sound else "paper"
     bound = Bound(common, source, target, form)
     change = Bound(common, source, target + 1, form).complexity - bound.complexity
-    assert change > 0 if bound.grows_with_target_classes else change == 0
-    assert bound.falls_with_common_classes
+    assert change > 0 if (target < source) != sound else change == 0
     assert Bound(common + 1, source, target, form).complexity < bound.complexity
 
 
 def test_bounds_outside_the_domain():
-    assert not Bound(1, 30, 30).falls_with_common_classes
     with pytest.raises(InputError, match="common classes"):
         Bound(11, 10, 20)
 

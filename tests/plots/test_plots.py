@@ -41,7 +41,7 @@ FIGURES = {
 @pytest.mark.parametrize("name", FIGURES)
 def test_figures_are_labelled_saved_and_leave_no_state(name, tmp_path):
     figure = FIGURES[name]()
-    style.save(figure, tmp_path / "figure.png", tmp_path / "figure.pdf")
+    style.save(figure, [tmp_path / "figure.png", tmp_path / "figure.pdf"])
     starts = {path.name: path.read_bytes()[:4] for path in tmp_path.iterdir()}
     assert starts == {"figure.png": b"\x89PNG", "figure.pdf": b"%PDF"}
     assert figure.axes[0].get_xlabel() and figure.axes[0].get_ylabel()
