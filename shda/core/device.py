@@ -1,7 +1,11 @@
 """What both training loops need of torch: a device, a precision and gradient reversal."""
 
+import logging
+import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 from torch import Tensor
@@ -9,20 +13,47 @@ from torch import Tensor
 from shda.errors import InputError
 
 
+def usable_gpus() -> tuple[int, str]:
+    """How many GPUs, counting from the first, can run a kernel, and why the next one cannot.
+
+    A kernel takes memory on its GPU until the process ends, so each generation is tried once.
+    """
+    generations = set()
+    for index in range(torch.cuda.device_count()):
+        try:
+            # torch gives the same reasons as warnings, over many lines.
+            with warnings.catch_warnings(action="ignore"):
+                generation = torch.cuda.get_device_capability(index)
+                if generation not in generations:
+                    torch.ones(1, device=f"cuda:{index}").add_(1).item()
+            generations.add(generation)
+        except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            return index, f"torch {torch.__version__} cannot use GPU {index}: {cause}."
+    return torch.cuda.device_count(), ""
+
+
 def resolve_device(name: str) -> torch.device:
-    """Turn ``auto``, ``cpu``, ``cuda`` or ``cuda:N`` into a device that exists."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    kind, _, index = str(name).partition(":")
-    if kind not in ("cpu", "cuda") or (index and not index.isdigit()):
+    """Turn ``auto``, ``cpu``, ``cuda`` or ``cuda:N`` into a device that works."""
+    if not re.fullmatch("auto|cpu|cuda(:(0|[1-9][0-9]*))?", str(name)):
         raise InputError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}.")
-    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+    count, why = (0, "") if str(name) == "cpu" else usable_gpus()
+    if name == "auto":
+        if why and not count:
+            warn_once(f"Using the CPU, because {why}")
+        return torch.device("cuda" if count else "cpu")
+    if str(name) != "cpu" and int(str(name).partition(":")[2] or 0) >= count:
+        why = why or f"torch {torch.__version__} sees {count} CUDA devices."
         raise InputError(
-            f"The device {name} was asked for, but torch {torch.__version__} sees "
-            f"{torch.cuda.device_count()} CUDA devices. Set device to cpu or auto, or check the "
+            f"The device {name} was asked for, but {why} Set device to cpu or auto, or check the "
             "driver and CUDA_VISIBLE_DEVICES."
         )
     return torch.device(name)
+
+
+@cache
+def warn_once(message: str) -> None:
+    logging.getLogger("shda").warning(message)
 
 
 def resolve_precision(name: str, device: torch.device) -> str:
