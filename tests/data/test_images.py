@@ -11,6 +11,7 @@ from PIL import Image
 from torch import nn
 from torch.utils.data import TensorDataset
 
+from shda.data.image_files import files_read
 from shda.data.images import ImageFolder, extract_features, load_backbone
 from shda.errors import InputError
 from shda.universal import SUAN, UAN, SourceOnly
@@ -148,3 +149,39 @@ def test_pretrained_weights_extract_and_fine_tune(real_data):
     tuned.fit(target, X_source=source, y_source=source.y)
     assert (tuned.predict_known(target) == target.y).mean() > 0.9
     assert not torch.equal(tuned.backbone_.conv1.weight, backbone.conv1.weight)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "pixel"),
+    [("png", np.uint16(13107)), ("tif", np.uint16(13107)), ("tif", np.float32(0.2))],
+)
+def test_deep_images_are_scaled(tmp_path, suffix, pixel):
+    Image.fromarray(np.full((8, 8), pixel)).save(tmp_path / f"0.{suffix}")
+    np.testing.assert_allclose(ImageFolder(tmp_path)[0][0], (0.2 - 0.485) / 0.229, atol=1e-5)
+    Image.fromarray(np.full((8, 8), np.float32(900))).save(tmp_path / "1.tif")
+    with pytest.raises(InputError, match="1.tif.*between 0 and 1"):
+        ImageFolder(tmp_path)[1]
+
+
+def test_flat_folders_and_lists(tmp_path):
+    whole = extract_features(paint(tmp_path / "my images", count=1), tiny_backbone())
+    flat = extract_features(tmp_path / "my images" / "red", tiny_backbone())
+    assert (flat.classes, flat.y.tolist()) == ([], [-1])
+    lines = [f"my images/{name}/0.PNG {c}" for name, c in zip(COLOURS, (2, 9, 10), strict=True)]
+    (path := tmp_path / "list.txt").write_text("\r\n".join(lines[::-1]))
+    listed = extract_features(path, tiny_backbone())
+    assert (listed.classes, listed.y.tolist()) == (["2", "9", "10"], [0, 1, 2])
+    np.testing.assert_array_equal(listed.X, whole.X)
+    assert files_read(path)[:2] == [path, tmp_path / "my images/blue/0.PNG"]
+    path.write_text("absent.png 1")
+    with pytest.raises(InputError, match="Line 1 names .*absent.png"):
+        ImageFolder(path)
+
+
+def test_linked_folders_are_listed_and_unlabelled_is_no_class(tmp_path):
+    paint(tmp_path / "real", count=1)
+    (root := tmp_path / "linked").mkdir()
+    for name, target in [("a", "red"), ("b", "blue"), ("Unlabeled", "green")]:
+        (root / name).symlink_to(tmp_path / "real" / target)
+    assert files_read(root) == [root / "a/0.PNG", root / "b/0.PNG"]
+    assert ImageFolder(root, loose=True).y.tolist() == [0, 1, -1]
