@@ -15,11 +15,11 @@ import pandas as pd
 from sklearn.datasets import load_digits
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks import reference
 from shda import GraphSelfTraining, Run, fit_many
 from shda.core.arrays import unit_rows
 from shda.data.splits import draw_split
 from shda.registry import find_method
+from tests import reference
 
 DEVELOPMENT = [
     "webcam_decaf6",

@@ -11,12 +11,12 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from benchmarks import reference
 from benchmarks.timing import slowdown, timed
 from shda import Run, fit_many
 from shda.core.device import has_bfloat16
 from shda.data import noise
 from shda.registry import METHODS
+from tests import reference
 
 # Seconds per trial on the reference processor: the authors' program, and our budget.
 SECONDS = {

@@ -10,7 +10,6 @@ import sys
 import numpy as np
 import torch
 
-from benchmarks import reference
 from shda import Run, fit_many
 from shda.analysis.statistics import paired_estimate
 from shda.core.device import has_bfloat16, resolve_device
@@ -18,6 +17,7 @@ from shda.data import derived, pca
 from shda.data.domain import Domain
 from shda.data.splits import draw_split
 from shda.registry import METHODS
+from tests import reference
 
 TRIALS = 30
 

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.reference import load
 from shda import universal
 from shda.analysis.open_set import mark_unknown, open_set_metrics
+from tests.reference import load
 
 TASKS = list(permutations(["office31_amazon", "office31_dslr", "office31_webcam"], 2))
 STANDARD_SPLIT = (10, 10, 11)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from scipy.io import savemat
+from scipy.io import loadmat, savemat
 
-from benchmarks import reference
 from shda.data.formats import contents
 from shda.data.readers import read_domain, read_variables
 from shda.errors import InputError
+from tests import reference
 from tests.tables import FORMATS, cell, write, write_v73
 
 X = np.array([[0.5, -1, 30], [1.25, 0, 7], [3, 2e-7, 1e6], [-4, 8.5, 0.125]])
@@ -161,9 +161,10 @@ def test_the_reader_imports_no_method_and_no_format_library():
     assert not {"shda.methods", "h5py", "pyarrow", "python_calamine", "sklearn"} & set(modules)
 
 
-@pytest.mark.parametrize("name", reference.MAT_FILES)
+@pytest.mark.parametrize("name", ["caltech_surf", "webcam_decaf6", "nuswide_text"])
 def test_benchmark_files(real_data, name):
-    file, features, labels = reference.MAT_FILES[name]
-    domain = read_domain(Path(os.environ["SHDA_DATA"], file), features=features, labels=labels)
-    np.testing.assert_array_equal(domain.X.astype(np.float32), reference.load(name)[0])
-    np.testing.assert_array_equal(domain.y, reference.load(name)[1])
+    entry, (X, y) = reference.catalogue()[name], reference.load(name)
+    content = loadmat(Path(os.environ["SHDA_DATA"], entry["file"]))
+    features = content[entry["features"]].astype(np.float32)
+    np.testing.assert_array_equal(X, features if len(features) == len(y) else features.T)
+    np.testing.assert_array_equal(y + 1, content[entry["labels"]].ravel())

@@ -6,7 +6,6 @@ from scipy.optimize import approx_fprime
 from sklearn.decomposition import PCA
 from sklearn.svm import NuSVC
 
-from benchmarks import reference as authors
 from shda import CDLS, InputError, fit_many
 from shda.methods.cdls import (
     ClassTotals,
@@ -16,6 +15,7 @@ from shda.methods.cdls import (
     nu_svm,
     principal_subspace,
 )
+from tests import reference as authors
 from tests.awkward import CASES, check_learns
 from tests.problems import blobs, hide
 

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime, rosen, rosen_der
 from scipy.special import log_softmax
 
-from benchmarks import reference as authors
 from shda import DDACL, InputError, fit_many
 from shda.methods import ddacl
 from shda.methods.ddacl import Side, mean_terms, means_of, objective, separation_limit, unpack
 from shda.methods.lbfgs import minimise
+from tests import reference as authors
 from tests.awkward import CASES, check_learns
 from tests.problems import blobs, hide
 

@@ -8,13 +8,13 @@ from scipy.linalg import block_diag, cholesky, solve_triangular
 from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 
-from benchmarks import reference as authors
 from shda import SHFA, InputError, Run, fit_many
 from shda.core.problem import Problem
 from shda.methods import shfa
 from shda.methods.shfa.kernels import Kernels, Spectrum
 from shda.methods.shfa.mixture import WorkingSet
 from shda.methods.shfa.squared_hinge import Hessians, solve
+from tests import reference as authors
 from tests.awkward import CASES, check_learns
 from tests.problems import blobs, hide
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 
-from benchmarks import reference as authors
 from shda import TNT, InputError, fit_many
 from shda.methods.tnt import Layer, RMSprop, embedding_gradient, prediction_gradient
 from shda.methods.tnt.forest import Forest, Routing
+from tests import reference as authors
 from tests.awkward import CASES, check_learns
 from tests.problems import blobs, hide
 

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shda
-from benchmarks import reference as data
 from shda import Run, fit_many
 from shda.data import derived
 from shda.data.domain import Domain
 from shda.data.splits import draw_split
 from shda.training import inputs, layers, loop
 from shda.training.optimisers import Nesterov
+from tests import reference as data
 from tests.problems import blobs, hide
 
 NETWORKS = ["NNt", "STN", "SSAN", "JMEA", "KTF", "HoCN"]

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.io import loadmat
+import yaml
 
 from shda.core.problem import Run
+from shda.data.readers import read_domain
 from shda.data.splits import draw_split
 
 TASKS = [
@@ -16,42 +17,31 @@ TASKS = [
     ("amazon200_decaf6l2", "webcam_surf"),
     ("webcam_surf", "dslr_decaf6"),
 ]
-MAT_FILES = {
-    "amazon_surf": ("amazon_SURF_L10.mat", "fts", "labels"),
-    "caltech_surf": ("Caltech10_SURF_L10.mat", "fts", "labels"),
-    "webcam_surf": ("webcam_SURF_L10.mat", "fts", "labels"),
-    "dslr_surf": ("dslr_SURF_L10.mat", "fts", "labels"),
-    "webcam_decaf6": ("webcam_decaf.mat", "feas", "labels"),
-    "dslr_decaf6": ("dslr_decaf.mat", "feas", "labels"),
-    "amazon200_decaf6l2": ("amazon_DeCAF_dslr_SURF.mat", "S", "S_Label"),
-    "nuswide_text": ("NUSTAG_HIST.mat", "data", "label"),
-}
-LANGUAGES = ["en", "fr", "gr", "it", "sp"]
+CATALOGUE = Path(__file__).parents[1] / "config" / "datasets.yaml"
+UNPUBLISHED = {"caltech_resnet50": {"file": "caltech10_resnet50.npz"}}
+"""Features that only the benchmarks use."""
+
+
+@cache
+def catalogue() -> dict[str, dict]:
+    return yaml.safe_load(CATALOGUE.read_text(encoding="utf-8"))["datasets"] | UNPUBLISHED
 
 
 @cache
 def load(name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Return all rows and raw features of a domain, with classes from 0."""
-    folder = Path(os.environ["SHDA_DATA"])
-    if name in MAT_FILES:
-        file, features, labels = MAT_FILES[name]
-        content = loadmat(folder / file)
-        X, y = content[features], content[labels].ravel()
-        X = X if len(X) == len(y) else X.T
-    elif name.startswith("reuters1200_"):
-        content = loadmat(folder / "Reuters-1200.mat")
-        X, y = content["X"].ravel()[LANGUAGES.index(name[-2:])], content["y"].ravel()
-    else:
-        stem = "caltech10" if name == "caltech_resnet50" else name
-        content = np.load(folder / f"{stem}_resnet50.npz")
-        X, y = content["X"], content["y"]
-    return np.ascontiguousarray(X, dtype=np.float32), np.unique(y, return_inverse=True)[1]
+    """Return all rows and raw features of a dataset, with classes from 0."""
+    entry = catalogue()[name]
+    options = {key: entry[key] for key in ("features", "labels", "cell") if key in entry}
+    domain = read_domain(
+        Path(os.environ["SHDA_DATA"], entry.get("ready", entry["file"])), **options
+    )
+    return np.ascontiguousarray(domain.X, dtype=np.float32), domain.y
 
 
 def runs(source: str | None, target: str, trials: int = 5) -> list[Run]:
     """The reference splits: 3 labels per class (Reuters: 5), with trial t seeded by t."""
     X, y = load(target)
-    per_class = 5 if target.startswith("reuters") else 3
+    per_class = catalogue()[target].get("labelled", 3)
     X_source, y_source = load(source) if source else (None, None)
     return [
         Run(X, np.where(draw_split(y, per_class, trial).labelled, y, -1), X_source, y_source, trial)
