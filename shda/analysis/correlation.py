@@ -17,11 +17,16 @@ def with_ratio(traces: pd.DataFrame) -> pd.DataFrame:
 
 
 def views(traces: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The points that are correlated for one target: step averages, and last steps of domains."""
-    traces = with_ratio(traces)
+    """The points that are correlated for one target: the means of each step and of each domain.
+
+    A domain's mean covers the last third of training, since rounding alone can move a single
+    step's L_st by 30%.
+    """
+    traces, columns = with_ratio(traces), [*LOSSES, "ratio"]
+    late = traces[3 * traces["step"] > 2 * traces["step"].max()]
     return {
-        ACROSS_STEPS: traces.groupby("step", as_index=False)[[*LOSSES, "ratio"]].mean(),
-        ACROSS_DOMAINS: traces[traces["step"] == traces["step"].max()],
+        ACROSS_STEPS: traces.groupby("step", as_index=False)[columns].mean(),
+        ACROSS_DOMAINS: late.groupby("delta", as_index=False)[columns].mean(),
     }
 
 
@@ -31,7 +36,7 @@ def spearman(traces: pd.DataFrame) -> pd.DataFrame:
     Steps of one training run are not independent, so only the view across domains has an interval.
     """
     rows = []
-    for target, target_traces in traces.groupby("target", sort=False):
+    for target, target_traces in [] if traces.empty else traces.groupby("target", sort=False):
         for view, points in views(target_traces).items():
             for loss in LOSSES:
                 ranks = points[[loss, "ratio"]].dropna().rank()

@@ -53,8 +53,8 @@ def test_time_alone_gives_the_papers_coefficient_but_none_across_domains():
     table = correlation.spearman(traces).set_index(["view", "loss"])
     steps, domains = table.loc["across steps", "L_s"], table.loc["across domains", "L_s"]
     assert steps["rho"] == pytest.approx(-1) and np.isnan(steps["low"]) and steps["points"] == 60
-    last = traces[traces["step"] == 600]
-    assert domains["rho"] == pytest.approx(stats.spearmanr(last["L_s"], last["accuracy"])[0])
+    late = traces[traces["step"] > 400].groupby("delta")[["L_s", "accuracy"]].mean()
+    assert domains["rho"] == pytest.approx(stats.spearmanr(late["L_s"], late["accuracy"])[0])
     assert domains["low"] < 0 < domains["high"]
 
 
