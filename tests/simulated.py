@@ -5,9 +5,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from shda.registry import METHODS, find_method
+from shda.registry import METHODS, UNIVERSAL_METHODS, VARIANTS, find_method
 
 ALL_METHODS = tuple(key for key in METHODS if key != "hocn")
+UNIVERSAL_SCORES = ["accuracy", "h_score", "auroc", "rejected"]
+UNIVERSAL_SCORES += ["common_accuracy", "unknown_accuracy", "closed_accuracy"]
 
 
 def runs(
@@ -31,19 +33,45 @@ def runs(
     splits = {target: rng.normal(70, 3, trials) for target in dict.fromkeys(targets)}
     rows, drawn = [], {}
     for (p, panel), (i, level), key in product(enumerate(panels), enumerate(levels), methods):
-        method, target = find_method(key), targets[p]
+        method, target = find_method(key, METHODS | UNIVERSAL_METHODS | VARIANTS), targets[p]
         run = (key, p, i) if method.uses_source else (key, target)
         if run not in drawn:
             error = rng.normal(0, deviation / np.sqrt(2), trials)
             drawn[run] = splits[target] + effect(p, i, key) + error
         rows += [
-            (study, panel, level, level, target, key, method.class_name, method.role)
+            (
+                study,
+                panel,
+                level,
+                level,
+                target,
+                key,
+                method.label or method.class_name,
+                method.role,
+            )
             + (method.uses_source, trial, accuracy, accuracy + 3 if key == "ssan" else np.nan)
             for trial, accuracy in enumerate(drawn[run])
         ]
     columns = "study panel level source target method label role uses_source trial accuracy"
     table = pd.DataFrame(rows, columns=[*columns.split(), "oracle_accuracy"])
     return table.assign(seconds=2.0, device="cpu", precision="float32")
+
+
+def fail(runs, which, message="The loss is not finite."):
+    """Let the runs that the query ``which`` selects fail."""
+    failed = runs.eval(which)
+    scores = runs.columns.intersection([*UNIVERSAL_SCORES, "oracle_accuracy"])
+    runs = runs.assign(**{score: runs[score].mask(failed) for score in scores})
+    return runs.assign(error=np.where(failed, message, ""))
+
+
+def universal(
+    levels=("A → D", "D → A"), methods=tuple(UNIVERSAL_METHODS), panel="Office", **design
+):
+    """Universal runs, in which every metric is the same number."""
+    design = {"study": "uda_tasks", "trials": 3} | design
+    table = runs(levels=levels, methods=methods, panels=[panel], **design)
+    return table.assign(**dict.fromkeys(UNIVERSAL_SCORES, table["accuracy"]), question="")
 
 
 def orders(counts=(6, 8, 10)):

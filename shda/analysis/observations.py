@@ -119,10 +119,12 @@ def _votes(pro: pd.Series, contra: pd.Series) -> list[int]:
 
 
 def _votable(table: pd.DataFrame | None, columns: str) -> pd.DataFrame:
-    """The tests of the paper's methods. Without a table there are none, under these ``columns``."""
+    """The paper's methods' tests. Without a table there are none, under these ``columns``."""
     if table is None or table.empty:
         table = pd.DataFrame(columns=["study", "role", "verdict", *columns.split()])
-    return with_question(table[table["role"] == Role.PAPER])
+    return with_question(
+        table[(table["role"] == Role.PAPER) & (table["verdict"] != Verdict.FAILED)]
+    )
 
 
 def _same(tests: pd.DataFrame, question: Question) -> list[int]:

@@ -9,6 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
+from shda.errors import InputError
+
 CONFIDENCE = 0.95
 
 # Accuracies are counts, so a few paired differences can tie by chance, and a t test would read the
@@ -22,6 +24,10 @@ class Verdict(StrEnum):
     BETTER = "better"
     WORSE = "worse"
     INCONCLUSIVE = "inconclusive"
+    FAILED = "failed"
+    """No test: every pair holds a run that failed."""
+    SHORTENED = "shortened"
+    """No test: a network ran fewer steps than in its paper."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,20 @@ class Estimate:
     def p_within(self, margin: float) -> float:
         """The p-value of two one-sided tests against a true mean outside ±margin."""
         return float(stdtr(self.freedom, (abs(self.mean) - margin) / self.error))
+
+
+def check_alpha(alpha: float) -> None:
+    if not 0 < alpha < 0.5:
+        raise InputError(f"The error rate alpha must lie between 0 and 0.5, not {alpha}.")
+
+
+def split_means(
+    differences: np.ndarray, splits: np.ndarray, targets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of each split's defined differences, and that split's target."""
+    kept = np.isfinite(differences)
+    _, first, split = np.unique(splits[kept], return_index=True, return_inverse=True)
+    return np.bincount(split, differences[kept]) / np.bincount(split), targets[kept][first]
 
 
 def paired_estimate(differences: ArrayLike, targets: ArrayLike | None = None) -> Estimate:

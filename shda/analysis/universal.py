@@ -1,46 +1,57 @@
 """Means and paired comparisons of the universal runs, and the bound along their sweeps."""
 
-from itertools import product
 from typing import get_args
 
-import numpy as np
 import pandas as pd
 
 from shda.analysis.bound import Bound, Form
-from shda.analysis.statistics import holm, paired_estimate
+from shda.analysis.pairs import Entrant, compare, judge
+from shda.analysis.runs import METHOD, complete, pairable
+from shda.registry import UNIVERSAL_METHODS, VARIANTS
 
 METRICS = ["accuracy", "h_score", "auroc", "common_accuracy", "unknown_accuracy", "closed_accuracy"]
-METHOD = ["method", "label"]
+AVERAGE = "Average"
+# The paper's own method, in all its variants.
+SUAN = [
+    key for key, method in (UNIVERSAL_METHODS | VARIANTS).items() if method.class_name == "SUAN"
+]
 
 
 def means(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each metric's mean over seeds, for each task and then averaged over a benchmark's tasks."""
-    runs = runs.rename(columns={"panel": "benchmark", "level": "task"})
-    both = pd.concat([runs.assign(task="Average"), runs])
-    groups = both.groupby(["benchmark", "task", *METHOD], sort=False)
-    return groups[[*METRICS, "rejected", "seconds"]].mean().reset_index()
+    """Each metric's mean over seeds, for each task and then averaged over a benchmark's tasks.
+
+    A method that failed on every seed of a task has no average: the rest may be the easy tasks.
+    """
+    runs = complete(runs).rename(columns={"panel": "benchmark", "level": "task"})
+    scores = [*METRICS, "rejected", "seconds"]
+    how = dict.fromkeys(scores, "mean") | {"failed": "sum", "shortened": "any"}
+    tasks = runs.groupby(["benchmark", "task", *METHOD], sort=False).agg(how)
+    keys = ["benchmark", *METHOD]
+    averages = tasks.groupby(keys, sort=False).agg(how)
+    averages.loc[tasks["accuracy"].isna().groupby(keys, sort=False).any(), scores] = None
+    both = pd.concat([averages.reset_index().assign(task=AVERAGE), tasks.reset_index()])
+    return both[["benchmark", "task", *METHOD, *how]].reset_index(drop=True)
 
 
-def comparisons(runs: pd.DataFrame, alpha: float) -> pd.DataFrame:
+def comparisons(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     """Compare S-UAN and each newcomer with every other method, paired by task and seed."""
-    rows = []
-    for benchmark, own in runs.groupby("panel", sort=False):
-        labels = own.drop_duplicates("method").set_index("method")["label"]
-        leads = own["method"].str.startswith("suan") | own["role"].isin(["ours", "user"])
-        for metric in METRICS[:3]:
-            scores = own.pivot(index=["level", "trial"], columns="method", values=metric)
-            for method, other in product(own.loc[leads, "method"].unique(), labels.index):
-                differences = (scores[method] - scores[other]).dropna()
-                if method != other and len(differences):
-                    estimate = paired_estimate(differences, differences.index.get_level_values(0))
-                    names = (benchmark, metric, labels[method], labels[other])
-                    rows.append((*names, estimate.mean, *estimate.interval(), estimate.p_beyond()))
-    table = pd.DataFrame(
-        rows, columns=["benchmark", "metric", "method", "against", "difference", "low", "high", "p"]
+    # Each task is a stratum, though several may share a target.
+    runs = pairable(runs.assign(target=runs["level"], benchmark=runs["panel"]))
+    keys = ["benchmark", "metric"]
+    rows = [
+        row
+        for metric in METRICS[:3]
+        for row in compare(runs.assign(metric=metric), keys, _leads, metric)
+    ]
+    table = judge(rows, keys, keys, alpha).sort_values(
+        "benchmark", kind="stable", ignore_index=True
     )
-    table["p"] = table.groupby(["benchmark", "metric"])["p"].transform(holm)
-    direction = np.where(table["difference"] > 0, "better", "worse")
-    return table.assign(verdict=np.where(table["p"] < alpha, direction, "inconclusive"))
+    table = table.assign(method=table.pop("label"), against=table.pop("against_label"))
+    return table.rename(columns={"lowest_target": "lowest_task", "highest_target": "highest_task"})
+
+
+def _leads(method: Entrant, other: Entrant) -> bool:
+    return method.is_newcomer or method.method in SUAN
 
 
 def bound(sweeps: dict[str, list[list[int]]]) -> pd.DataFrame:

@@ -5,24 +5,36 @@ docs/statistics.md states the rules and the columns.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from shda.analysis.runs import KINDS, METHOD, SPLIT, is_reference, with_sources
+from shda.analysis.pairs import Entrant, compare, judge
+from shda.analysis.runs import (
+    KINDS,
+    METHOD,
+    SPLIT,
+    TARGET,
+    codes,
+    complete,
+    groups,
+    is_reference,
+    is_universal,
+    tested,
+)
 from shda.analysis.statistics import (
     Estimate,
     Verdict,
+    check_alpha,
     holm,
     holm_margins,
     intervals,
     paired_estimate,
+    split_means,
 )
 from shda.core.questions import Question, SourceKind
 from shda.errors import InputError
-from shda.registry import Role
 
 NOISE_VS_REAL = "noise vs real"
 KIND_CONTRASTS = {
@@ -38,18 +50,17 @@ ALL_LEVELS = "all"
 EQUIVALENCE_COLUMNS = [
     *("study", "question", "contrast", *METHOD, "verdict", "difference", "low", "high", "margin"),
     *("smallest_margin", "every_level_margin", "p_equivalent", "p_different"),
-    *("largest_difference", "largest_at", "splits", "pairs", "note"),
-]
-COMPARISON_COLUMNS = [
-    *("study", "question", "level", *METHOD, "against", "against_label", "against_role", "verdict"),
-    *("difference", "low", "high", "p", "lowest_target", "highest_target", "splits"),
+    *("largest_difference", "largest_at", "splits", "pairs", "failed", "note"),
 ]
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
     """Mean accuracy, its interval, the oracle's mean and seconds, per level and method."""
+    runs = complete(runs)
+    runs = runs[~is_universal(runs)]
     keys = ["study", "panel", "level", *METHOD]
-    means = runs.groupby(keys, sort=False, dropna=False)[["oracle_accuracy", "seconds"]].mean()
+    more = {"oracle_accuracy": "mean", "seconds": "mean", "failed": "sum"}
+    means = runs.reindex(columns=[*keys, *more]).groupby(keys, sort=False, dropna=False).agg(more)
     table = intervals(runs, keys, "accuracy").rename(columns={"mean": "accuracy"})
     return table.join(means.reset_index(drop=True))
 
@@ -62,17 +73,31 @@ def equivalence(runs: pd.DataFrame, margin: float = 1.0, alpha: float = 0.05) ->
     """
     if not 0 < margin < np.inf:
         raise InputError(f"The equivalence margin must be a positive number, not {margin}.")
-    _check(runs, alpha)
+    check_alpha(alpha)
+    pairs = _pairs(tested(runs))
+    differences, cells = pairs["difference"].to_numpy(float), pairs["cell"].to_numpy()
+    splits, targets = codes(pairs, SPLIT), codes(pairs, TARGET)
+    keys = ["study", "question", "contrast", *METHOD]
+    effects: dict[str, list[_Effect]] = {}
+    untested: dict[str, list[dict[str, Any]]] = {}
+    for names, own in groups(pairs, keys):
+        kept = own[np.isfinite(differences[own])]
+        by_split, strata = split_means(differences[kept], splits[kept], targets[kept])
+        row = dict(zip(keys, names, strict=True)) | {"margin": float(margin)}
+        row |= {"splits": len(by_split), "pairs": len(kept), "failed": len(own) - len(kept)}
+        if len(kept):
+            by_cell = {
+                cell: paired_estimate(differences[kept][cells[kept] == cell])
+                for cell in sorted(set(cells[kept]))
+            }
+            effect = _Effect(paired_estimate(by_split, strata), by_cell, row)
+            effects.setdefault(row["study"], []).append(effect)
+        else:
+            row |= {"verdict": Verdict.FAILED, "note": _left_out(row)}
+            untested.setdefault(row["study"], []).append(row)
     rows: list[dict[str, Any]] = []
-    for (study, question), study_runs in with_sources(runs).groupby(
-        ["study", "question"], sort=False
-    ):
-        effects = [
-            _Effect.of(pairs, study=study, question=question, contrast=contrast, **_names(pairs))
-            for contrast, differences in _contrasts(question, study_runs)
-            for _, pairs in differences.groupby(METHOD, sort=False)
-        ]
-        rows += _judge(effects, margin, alpha)
+    for study in runs["study"].unique():
+        rows += [*_judge(effects.get(study, []), margin, alpha), *untested.get(study, [])]
     return pd.DataFrame(rows, columns=EQUIVALENCE_COLUMNS)
 
 
@@ -82,57 +107,48 @@ def comparisons(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     Two target-only methods meet once, under the study ``target_only``, however many studies
     repeat their runs. Holm's correction covers each study.
     """
-    _check(runs, alpha)
-    rows: list[dict[str, Any]] = []
-    runs = with_sources(runs)
+    runs = tested(runs)
     kinds = runs["source_kind"].map(KINDS).where(runs["question"] == Question.NOISE_FOR_REAL)
-    runs = runs.assign(level=kinds.astype(object).fillna(ALL_LEVELS))
-    for place, own in runs.groupby(["study", "question", "level"], sort=False):
-        rows += _compare(own, *place)
-    target_only = runs[~runs["uses_source"].astype(bool)].drop_duplicates(METHOD + SPLIT)
-    rows += _compare(target_only, TARGET_ONLY_STUDY, "", ALL_LEVELS)
-
-    table = pd.DataFrame(rows, columns=COMPARISON_COLUMNS)
-    table["p"] = table.groupby("study")["p"].transform(holm)
-    direction = np.where(table["difference"] > 0, Verdict.BETTER, Verdict.WORSE)
-    table["verdict"] = np.where(table["p"] < alpha, direction, Verdict.INCONCLUSIVE)
-    return table
+    runs = runs.assign(sources=kinds.astype(object).fillna(ALL_LEVELS))
+    target_only = runs[~runs["uses_source"]].drop_duplicates(["label", *SPLIT])
+    target_only = target_only.assign(study=TARGET_ONLY_STUDY, question="", sources=ALL_LEVELS)
+    keys = ["study", "question", "sources"]
+    rows = [*compare(runs, keys, _meet_in_study), *compare(target_only, keys)]
+    return judge(rows, keys, ["study"], alpha).rename(columns={"sources": "level"})
 
 
-def _check(runs: pd.DataFrame, alpha: float) -> None:
-    if not 0 < alpha < 0.5:
-        raise InputError(f"The error rate alpha must lie between 0 and 0.5, not {alpha}.")
-    faults = {
-        "has no accuracy": runs["accuracy"].isna(),
-        "is listed twice": runs.duplicated(["study", "panel", "level", *METHOD, *SPLIT]),
-    }
-    for fault, rows in faults.items():
-        if rows.any():
-            run = runs[rows].iloc[0]
-            raise InputError(
-                f"Trial {run['trial']} of {run['label']} {fault} in the study {run['study']} "
-                f"(panel {run['panel']!r}, level {run['level']!r})."
-            )
+def _meet_in_study(method: Entrant, other: Entrant) -> bool:
+    """Two methods of the paper do not meet, and two target-only methods meet elsewhere."""
+    both_from_paper = method.standing == other.standing == 2
+    return (method.uses_source or other.uses_source) and not both_from_paper
 
 
-def _names(runs: pd.DataFrame) -> dict[str, str]:
-    return {column: runs[column].iloc[0] for column in METHOD}
+def _left_out(row: dict[str, Any]) -> str:
+    total = row["failed"] + row["pairs"]
+    return f"Left out for a failed run: {row['failed']} of {total} pairs." if row["failed"] else ""
 
 
-def _contrasts(question: str, runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield each contrast's runs, with their ``difference`` from the reference on that split."""
-    kinds = runs["source_kind"]
-    if question == Question.NOISE_FOR_REAL:
-        sides = {name: (kinds == a, kinds == b) for name, (a, b) in KIND_CONTRASTS.items()}
-    else:
-        is_first = is_reference(runs)
-        sides = {POOLED_CONTRAST: (~is_first, is_first)}
-    keys = ["panel", *METHOD, *SPLIT]
-    for name, (changed, reference) in sides.items():
-        pairs = runs[changed & runs["uses_source"].astype(bool)].merge(
-            runs.loc[reference, [*keys, "accuracy"]], on=keys, suffixes=("", "_reference")
-        )
-        yield name, pairs.assign(difference=pairs["accuracy"] - pairs["accuracy_reference"])
+def _pairs(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each contrast's runs, with their ``difference`` from the reference on the same split."""
+    runs = runs.assign(is_reference=is_reference(runs))
+    runs = runs[runs["uses_source"] & (runs["question"] != Question.SOURCE_LOSSES)]
+    by_kind = runs["question"] == Question.NOISE_FOR_REAL
+    kinds, first = runs["source_kind"].where(by_kind), runs["is_reference"]
+    sides = {POOLED_CONTRAST: (~by_kind & ~first, ~by_kind & first)}
+    sides |= {name: (kinds == a, kinds == b) for name, (a, b) in KIND_CONTRASTS.items()}
+    keys = ["study", "panel", *METHOD, *SPLIT]
+    runs = runs[[*keys, "question", "level", "source", "accuracy"]]
+    changed, reference = (
+        pd.concat(runs[side[end]].assign(contrast=name) for name, side in sides.items())
+        for end in (0, 1)
+    )
+    pairs = changed.merge(reference, on=[*keys, "question", "contrast"], suffixes=("", "_0"))
+    # Two panels of one target share their noise, and so may hold the same pair of runs.
+    pairs = pairs.drop_duplicates(list(pairs.columns.drop("panel")))
+    return pairs.assign(
+        difference=pairs["accuracy"] - pairs["accuracy_0"],
+        cell=pairs["panel"].astype(str) + ": " + pairs["level"].astype(str),
+    )
 
 
 @dataclass(frozen=True)
@@ -142,17 +158,6 @@ class _Effect:
     pooled: Estimate
     cells: dict[str, Estimate]
     description: dict[str, Any]
-
-    @classmethod
-    def of(cls, pairs: pd.DataFrame, **names: str) -> "_Effect":
-        splits = pairs.groupby(SPLIT)["difference"].mean()
-        differences = pairs["difference"].to_numpy()
-        cells = {
-            f"{panel}: {level}": paired_estimate(differences[rows])
-            for (panel, level), rows in pairs.groupby(["panel", "level"]).indices.items()
-        }
-        pooled = paired_estimate(splits, splits.index.get_level_values("target"))
-        return cls(pooled, cells, {**names, "splits": len(splits), "pairs": len(pairs)})
 
     def p_different(self, margin: float) -> float:
         """Half of the error rate tests the pooled mean against 0, half the cells against margin."""
@@ -216,55 +221,11 @@ def _judge(effects: list[_Effect], margin: float, alpha: float) -> Iterator[dict
             "difference": pooled.mean,
             "low": low,
             "high": high,
-            "margin": float(margin),
             "smallest_margin": smallest_margin,
             "every_level_margin": np.max([abs(c.mean) + c.reach(alpha) for c in cells.values()]),
             "p_equivalent": p_equivalent[i],
             "p_different": p_different[i],
             "largest_difference": cells[largest].mean,
             "largest_at": largest,
-            "note": note,
-        }
-
-
-def _standing(method: Any) -> int:
-    """Of two methods, the one that stands higher is the subject of their comparison."""
-    if method.role in (Role.OURS, Role.USER):
-        return 3
-    return {Role.BASELINE: 0, Role.CONTROL: 1}.get(method.role, 2 if method.uses_source else 1)
-
-
-def _compare(runs: pd.DataFrame, study: str, question: str, level: str) -> Iterator[dict[str, Any]]:
-    """Compare methods on the splits that they share. Each split counts once."""
-    if runs.empty:
-        return
-    methods = runs.drop_duplicates(METHOD)[[*METHOD, "uses_source"]].itertuples(index=False)
-    splits = runs.groupby(SPLIT + METHOD)["accuracy"].mean().unstack(METHOD)
-    targets = pd.factorize(splits.index.get_level_values("target"))[0]
-    accuracies = {names: column.to_numpy() for names, column in splits.items()}
-    for other, method in combinations(sorted(methods, key=_standing), 2):
-        both_from_paper = _standing(other) == _standing(method) == 2
-        repeated = study != TARGET_ONLY_STUDY and not (method.uses_source or other.uses_source)
-        differences = accuracies[method[:3]] - accuracies[other[:3]]
-        shared = np.isfinite(differences)
-        if both_from_paper or repeated or not shared.any():
-            continue
-        differences, strata = differences[shared], targets[shared]
-        estimate = paired_estimate(differences, strata)
-        low, high = estimate.interval()
-        by_target = [differences[strata == target].mean() for target in np.unique(strata)]
-        yield dict(zip(METHOD, method[:3], strict=True)) | {
-            "study": study,
-            "question": question,
-            "level": level,
-            "against": other.method,
-            "against_label": other.label,
-            "against_role": other.role,
-            "difference": estimate.mean,
-            "low": low,
-            "high": high,
-            "p": estimate.p_beyond(),
-            "lowest_target": min(by_target),
-            "highest_target": max(by_target),
-            "splits": len(differences),
+            "note": f"{note} {_left_out(effect.description)}".strip(),
         }
