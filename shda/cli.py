@@ -90,7 +90,7 @@ def label(
     format: Annotated[str | None, _text("NAME", f"One of {FORMAT_NAMES}.")] = None,
     delimiter: Annotated[str | None, _text("MARK", "The character between cells.")] = None,
     decimal: Annotated[str | None, _text("MARK", "The decimal mark: . or ,")] = None,
-    encoding: Annotated[str, _text("NAME", "The text encoding, if not UTF-8.")] = "utf-8-sig",
+    encoding: Annotated[str | None, _text("NAME", "A code page other than Windows-1252.")] = None,
     sheet: Annotated[str | None, _text("NAME", "The sheet of a workbook.")] = None,
     features: Annotated[str | None, _text("NAME", "The variable with the features.")] = None,
     cell: Annotated[int | None, _text("N", "The entry of a MATLAB cell array, from 0.")] = None,
@@ -106,12 +106,12 @@ def label(
     a cross-validated accuracy, and the rows most worth labelling next.
     """
     from shda.data.formats.contents import Options
-    from shda.labelling.job import Job, label_file
+    from shda.labelling.command import Request, label_file
     from shda.labelling.report import report
 
     # The libraries' many objects live until the end, so spare the collector from visiting them.
     gc.freeze()
-    job = Job(
+    request = Request(
         file=file,
         output=output,
         options=Options(
@@ -121,6 +121,8 @@ def label(
             delimiter=delimiter and delimiter.replace("\\t", "\t"),
             decimal=decimal,
             encoding=encoding,
+            unlabelled=unlabelled or (),
+            merge_similar=merge_similar,
             sheet=sheet,
             features=features,
             cell=cell,
@@ -132,17 +134,17 @@ def label(
             id_columns=source_id_column or (),
             format=source_format,
             encoding=encoding,
+            unlabelled=unlabelled or (),
+            merge_similar=merge_similar,
             features=source_features,
             cell=source_cell,
         ),
-        unlabelled=unlabelled or (),
-        merge_similar=merge_similar,
         seed=seed,
         n_suggestions=suggest,
     )
     with plain_errors():
-        outcome = label_file(job)
-    typer.echo(report(outcome))
+        result = label_file(request)
+    typer.echo(report(result))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

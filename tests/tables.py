@@ -11,7 +11,20 @@ from openpyxl import Workbook
 from scipy import sparse
 from scipy.io import savemat
 
-FORMATS = ["csv", "tsv", "csv.gz", "zip", "xlsx", "parquet", "npz", "h5", "mat", "v73.mat", "svm"]
+FORMATS = [
+    "csv",
+    "tsv",
+    "csv.gz",
+    "zip",
+    "xlsx",
+    "parquet",
+    "jsonl",
+    "npz",
+    "h5",
+    "mat",
+    "v73.mat",
+    "svm",
+]
 
 
 def write(folder, suffix, X, labels):
@@ -30,6 +43,8 @@ def write(folder, suffix, X, labels):
         write_workbook(path, Data=[list(frame), *frame.values.tolist()])
     elif suffix == "parquet":
         frame.to_parquet(path)
+    elif suffix == "jsonl":
+        frame.to_json(path, orient="records", lines=True, double_precision=15)
     elif suffix == "npz":
         np.savez(path, X=X, label=labels)
     elif suffix == "h5":

@@ -2,16 +2,26 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
+from shda.core.labels import UNLABELLED
 from shda.data.domain import Domain
 from shda.data.formats import FORMATS, Format, find_format
-from shda.data.formats.classes import class_name, loose_name, sort_classes
-from shda.data.formats.contents import MAX_BYTES, Contents, Options, Table, check_limit
+from shda.data.formats.contents import (
+    MAX_BYTES,
+    Contents,
+    Options,
+    Table,
+    Unreadable,
+    check_limit,
+    listing,
+)
+from shda.data.meaning.classes import Labels, find_labels
 from shda.errors import InputError
 
 
@@ -28,71 +38,96 @@ def read_domain(
     delimiter: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-    unlabelled: Sequence[str] = (),
+    unlabelled: Sequence[str | int] | str | int | None = None,
     merge_similar: bool | None = None,
 ) -> Domain:
-    """Read a file in which every row has a label.
+    """Read a labelled file, as `shda label` does.
 
     Parameters
     ----------
     features : str, optional
         The variable with the features, in NPZ, HDF5 and MATLAB files. It may be transposed.
-    labels : str, optional
+    labels : str or int, optional
         The variable or column with the labels. Here and below, a column may also be given by
-        its position from the end, such as ``"-2"``.
+        its position from the end, such as ``-2``.
     cell : int, optional
         The entry of a MATLAB cell array, counting from 0.
     id_columns : sequence of str
-        Columns of numbers that are not features.
+        Columns that are not features, beside those that are recognised as identifiers.
     where : mapping, optional
-        Keep the rows of a table that have these values in these columns.
+        Keep the rows of a table that have these values in these columns, in any letter case.
     format : str, optional
         A name in ``FORMATS``, which overrides the file's suffix.
+    sheet, delimiter, decimal, encoding : str, optional
+        Settle what the file leaves open.
+    unlabelled : sequence of str or int, optional
+        Leave out the rows with these labels, or with none. With ``[""]``, labels such as ``NA``,
+        ``?`` and ``-1`` are classes. By default, any such row is refused.
+    merge_similar : bool, optional
+        Whether ``Cat`` and ``cat`` are one class. By default, they are refused.
 
     Returns
     -------
     Domain
-        Sparse if the file is. ``notes["identifiers"]`` lists the columns that were left out.
+        Sparse if the file is. Categories are one-hot. ``notes["identifiers"]`` lists the columns
+        that were set aside, and ``notes["reading"]`` says why, and what else was done.
     """
+    marks = [unlabelled] if isinstance(unlabelled, str | int) else unlabelled or ()
     options = Options(
         features=features,
         labels=None if labels is None else str(labels),
         cell=cell,
-        id_columns=id_columns,
-        where=where or {},
+        id_columns=[str(name) for name in id_columns],
+        where={str(name): value for name, value in (where or {}).items()},
         format=format,
         sheet=sheet,
         delimiter=delimiter,
         decimal=decimal,
-        encoding=encoding or "utf-8-sig",
+        encoding=encoding,
+        unlabelled=[str(mark) for mark in marks],
+        merge_similar=merge_similar,
     )
+    contents, found = read_labelled(path, options)
+    keep, notes = found.y != UNLABELLED, list(contents.notes)
+    if not keep.all():
+        notes.append(f"{(~keep).sum():,} unlabelled rows were left out.")
+    if contents.X is None:
+        from shda.data.meaning.features import as_matrix
+
+        with _reading(Path(path), find_format(path, format)):
+            X, left_out, categories = as_matrix(contents, found.y)
+        contents = replace(contents, identifiers={**contents.identifiers, **left_out})
+        notes += [f"One-hot categories: {listing(map(repr, categories))}."] if categories else []
+    else:
+        X = contents.X if keep.all() else contents.X[keep]
+    identifiers = [contents.table.names[j] for j in sorted(contents.identifiers)]
+    notes += [describe_identifiers(contents)] if identifiers else []
+    written = {"identifiers": identifiers, "reading": notes}
+    return Domain(X, found.y[keep], found.classes, {k: v for k, v in written.items() if v})
+
+
+def read_labelled(path: str | Path, options: Options) -> tuple[Contents, Labels]:
+    """Read a file and its labels. If it needs labels, only ``unlabelled`` lets a row lack one."""
     contents = read_contents(path, options)
-    names = full_labels(contents, path)
-    marks = {class_name(str(mark)) for mark in unlabelled}
-    keep = np.array([name not in marks for name in names])
-    names = [loose_name(name) if merge_similar else name for name in names if name not in marks]
-    used = set(names)
-    if contents.classes and not used <= set(contents.classes):
-        row = contents.table.rows[names.index("-1")]
-        raise InputError(f"{path}: Row {row} has the label -1, which 'classes' does not name.")
-    classes = [name for name in contents.classes if name in used] or sort_classes(used)
-    codes = {name: code for code, name in enumerate(classes)}
-    identifiers = [contents.table.names[j] for j in contents.identifiers]
-    notes = {"identifiers": identifiers} if identifiers else {}
-    X = contents.X if keep.all() else contents.X[keep]
-    return Domain(X, np.array([codes[name] for name in names]), classes, notes)
+    with _reading(Path(path), find_format(path, options.format)):
+        labels = find_labels(contents, options)
+        missing = np.flatnonzero(labels.y == UNLABELLED)
+        if options.needs_labels and len(missing) and not (options.unlabelled and labels.classes):
+            mark = contents.labels[missing[0]].strip()
+            raise InputError(
+                f"Row {contents.table.rows[missing[0]]} has "
+                f"{f'the label {mark}, which means none,' if mark else 'an empty label'} in "
+                f"{contents.table.names[contents.label_column]!r} ({len(missing):,} in all), but "
+                f"every row of this file needs one. To leave such rows out, set unlabelled to "
+                f"[{mark!r}]." + (" If it is a class, set it to ['']." if mark else "")
+            )
+    return contents, labels
 
 
-def full_labels(contents: Contents, path: str | Path) -> list[str]:
-    """Return each row's class name, in a file that must have no empty label."""
-    names = [class_name(label) for label in contents.labels]
-    if "" in names:
-        raise InputError(
-            f"{path}: Row {contents.table.rows[names.index('')]} has an empty label in "
-            f"{contents.table.names[contents.label_column]!r} ({names.count(''):,} in all), but "
-            "every row of this file needs one."
-        )
-    return names
+def describe_identifiers(contents: Contents) -> str:
+    names = contents.table.names
+    found = [f"{names[j] or j + 1!r} ({why})" for j, why in sorted(contents.identifiers.items())]
+    return f"Set aside, not used as features: {listing(found, most=50) or 'none'}."
 
 
 def read_variables(path: str | Path, *, format: str | None = None) -> Mapping[str, Any]:
@@ -101,7 +136,8 @@ def read_variables(path: str | Path, *, format: str | None = None) -> Mapping[st
     with _reading(Path(path), kind):
         if "features" not in kind.options:
             raise InputError(f"A {kind.name} file has no variables.")
-        return resolve_name(kind.reader)(Path(path), Options())
+        found = resolve_name(kind.reader)(Path(path), Options())
+    return {name: value for name, value in found.items() if not isinstance(value, Unreadable)}
 
 
 def read_contents(path: str | Path, options: Options) -> Contents:
@@ -111,14 +147,17 @@ def read_contents(path: str | Path, options: Options) -> Contents:
         _check_options(options, kind)
         found = resolve_name(kind.reader)(path, options)
         if isinstance(found, Table):
-            from shda.data.formats.columns import split_columns
+            from shda.data.meaning.columns import split_columns
 
-            return split_columns(found, options)
-        if isinstance(found, Mapping):
-            from shda.data.formats.matrices import split_variables
+            found = split_columns(found, options)
+        elif isinstance(found, Mapping):
+            from shda.data.meaning.matrices import split_variables
 
-            return split_variables(found, options)
-        return found
+            found = split_variables(found, options, kind.first_class)
+    if found.table.encoding == "windows-1252" and not options.encoding:
+        note = "It was read as Windows-1252. If its letters are wrong, give --encoding."
+        found = replace(found, notes=[note, *found.notes])
+    return replace(found, usual_mark=kind.unlabelled)
 
 
 def _check_options(options: Options, kind: Format) -> None:
@@ -145,7 +184,7 @@ def _reading(path: Path, kind: Format) -> Iterator[None]:
     except UnicodeError as error:
         raise InputError(
             f"{path}: It is not text in the expected encoding ({error}). Save it as UTF-8, or "
-            "name its encoding, such as --encoding cp1252 or --encoding utf-16."
+            "name its encoding, such as --encoding cp1251 or --encoding shift_jis."
         ) from error
     except (ImportError, MemoryError):
         raise

@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shda.core.files import atomic_path
-from shda.data.formats.columns import is_text, texts
-from shda.data.formats.contents import ADDED_COLUMNS, MARKS, Contents, Table, fold
+from shda.data.formats.contents import Contents, Table, fold, is_text, texts
 from shda.data.formats.numbers import ANY_NUMBER
 from shda.errors import InputError
 
 FORMULA = r"^[\s\p{Z}]*[-+=@＝＋－＠].|^[\t\r]\s*\S"
+ADDED_COLUMNS = ("confidence", "predicted")
+MARKS = ("false", "true")
 BLOCK_CELLS = 2_000_000
 
 
@@ -59,8 +60,9 @@ def write_labelled(
     marks = [MARKS[row in filled] for row in range(len(labels))]
     columns = [*table.columns, pa.array(confidences), pa.array(marks)]
     columns[contents.label_column] = pa.array(labels)
-    numeric = set(contents.feature_columns)
-    delimiter = "\t" if tabs else table.delimiter.replace("\t", ",")
+    numeric = {j for j, column in enumerate(columns) if getattr(column, "dtype", "O") != "O"}
+    numeric |= {j for j, kind in contents.kinds.items() if kind == "number"}
+    delimiter = "\t" if tabs else table.delimiter.replace("\t", ",").replace(" ", ",")
 
     names = _quoted(_inert(pa.array([*table.names, *added_names(table)])), delimiter)
     with atomic_path(path) as partial, partial.open("wb") as stream:

@@ -1,43 +1,31 @@
 """What `shda label` tells the user."""
 
-import re
-
 import numpy as np
 
 from shda.core.labels import UNLABELLED
-from shda.data.formats.columns import DECORATED, texts
-from shda.data.formats.contents import Contents, listing
-from shda.labelling.job import Outcome, describe_identifiers
+from shda.data.formats.contents import Contents, listing, texts
+from shda.data.readers import describe_identifiers
+from shda.labelling.command import Result
 from shda.labelling.output import added_names
 from shda.labelling.validation import BASELINE_CLASSES, BASELINE_ROWS, Validation, interval
 
-ID_NAME = re.compile(r"|.*[a-z]I[Dd]|(?i:(.*[\W_])?id|index|key|unnamed: 0)")
 
-
-def report(outcome: Outcome) -> str:
-    sections = [_input(outcome), _accuracy(outcome), _suggestions(outcome), _output(outcome)]
+def report(result: Result) -> str:
+    sections = [_input(result), _accuracy(result), _suggestions(result), _output(result)]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def _input(outcome: Outcome) -> list[str]:
-    contents, labels = outcome.contents, outcome.labels
+def _input(result: Result) -> list[str]:
+    contents, labels = result.contents, result.labels
     given = labels.y[labels.y != UNLABELLED]
     rows, width = contents.X.shape
     lines = [
-        f"Read {outcome.job.file}: {rows:,} rows, {width:,} features, {len(given):,} labels.",
+        f"Read {result.request.file}: {rows:,} rows, {width:,} features, {len(given):,} labels.",
         f"Classes: {_counts(given, labels.spellings)}.",
         describe_identifiers(contents),
     ]
     lines += [f"Rows with the label {mark!r} count as unlabelled." for mark in labels.marks]
-    for j in contents.feature_columns:
-        if ID_NAME.fullmatch(name := contents.table.names[j].strip()):
-            lines.append(
-                f"Warning: column {name or j + 1!r} was used as a feature. If it is an identifier, "
-                f"run again with --id-column {name!r}."
-            )
-    if DECORATED in contents.identifiers.values():
-        lines.append(f"Warning: {DECORATED} become features only once those are removed.")
-    return lines + outcome.notes
+    return lines + result.notes
 
 
 def _counts(y: np.ndarray, names: list[str]) -> str:
@@ -45,14 +33,14 @@ def _counts(y: np.ndarray, names: list[str]) -> str:
     return listing((f"{name!r} {n:,}" for name, n in zip(names, counts, strict=True)), most=40)
 
 
-def _accuracy(outcome: Outcome) -> list[str]:
-    validation, y = outcome.fit.validation, outcome.labels.y
+def _accuracy(result: Result) -> list[str]:
+    validation, y = result.fit.validation, result.labels.y
     if validation is None:
         return [
             "No accuracy can be given: cross-validation needs a class with two labelled rows, "
             "and each class has one."
         ]
-    scores = {outcome.method: validation.correct}
+    scores = {result.method: validation.correct}
     if validation.baseline_correct is not None:
         scores.setdefault("SVMt", validation.baseline_correct)
     lines = [
@@ -65,11 +53,11 @@ def _accuracy(outcome: Outcome) -> list[str]:
             f"  {name:<{max(map(len, scores))}}  {correct.mean():6.1%}  "
             f"(95% interval {low:.1%} to {high:.1%})"
         )
-    if outcome.method != "SVMt":
-        lines += _comparison(outcome.method, validation)
+    if result.method != "SVMt":
+        lines += _comparison(result.method, validation)
     single = np.flatnonzero(np.bincount(y[y != UNLABELLED]) == 1)
     if len(single):
-        names = listing(repr(outcome.labels.spellings[c]) for c in single)
+        names = listing(repr(result.labels.spellings[c]) for c in single)
         lines.append(f"Classes with one label could not be checked: {names}.")
     return [*lines, "This carries over to the other rows only if the labelled ones are typical."]
 
@@ -92,16 +80,16 @@ def _comparison(method: str, validation: Validation) -> list[str]:
     return lines
 
 
-def _suggestions(outcome: Outcome) -> list[str]:
-    fit, contents = outcome.fit, outcome.contents
+def _suggestions(result: Result) -> list[str]:
+    fit, contents = result.fit, result.contents
     lines = []
-    for row in outcome.suggestions:
-        label = outcome.labels.spellings[fit.predicted[row]]
+    for row in result.suggestions:
+        label = result.labels.spellings[fit.predicted[row]]
         line = f"  row {contents.table.rows[row]}{_identifier(contents, row)}: {label!r}"
         if np.isfinite(fit.confidence[row]):
             line += f", confidence {fit.confidence[row]:.2f}"
         lines.append(line)
-    return [f"Most worth labelling next, by row of {outcome.job.file}:", *lines] if lines else []
+    return [f"Most worth labelling next, by row of {result.request.file}:", *lines] if lines else []
 
 
 def _identifier(contents: Contents, row: int) -> str:
@@ -112,20 +100,20 @@ def _identifier(contents: Contents, row: int) -> str:
     return f" ({text if len(text) <= 40 else text[:39] + '…'!r})"
 
 
-def _output(outcome: Outcome) -> list[str]:
-    fit, labels = outcome.fit, outcome.labels
+def _output(result: Result) -> list[str]:
+    fit, labels = result.fit, result.labels
     predicted = fit.predicted[labels.y == UNLABELLED]
-    confidence, mark = added_names(outcome.contents.table)
+    confidence, mark = added_names(result.contents.table)
     if fit.has_probabilities:
-        meaning = f"is {outcome.method}'s probability for the label"
+        meaning = f"is {result.method}'s probability for the label"
     elif fit.validation:
         meaning = (
-            f"is the share of the folds' fits that agree: {outcome.method} has no probabilities"
+            f"is the share of the folds' fits that agree: {result.method} has no probabilities"
         )
     else:
-        meaning = f"is empty: {outcome.method} has no probabilities"
+        meaning = f"is empty: {result.method} has no probabilities"
     lines = [
-        f"Wrote {outcome.job.output} with {len(predicted):,} predicted labels: "
+        f"Wrote {result.request.output} with {len(predicted):,} predicted labels: "
         f"{_counts(predicted, labels.spellings)}.",
         f"The column {mark!r} marks them, and {confidence!r} {meaning}.",
     ]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from shda.data.formats import delimited
 from shda.data.formats.contents import Options
 from shda.data.formats.numbers import parse_numbers
+from shda.data.meaning.features import as_matrix
 from shda.data.readers import read_contents, read_domain
 from shda.errors import InputError
 from tests.tables import write_workbook
@@ -16,12 +19,17 @@ X = [[0.5, 1200], [-1.25, 3], [2, 4.5]]
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 
 
+def matrix(contents):
+    return as_matrix(contents, np.arange(len(contents.labels)))[0]
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(text, **options):
         path = tmp_path / "data.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_contents(path, Options(**{"labels": "kind"} | options))
+        contents = read_contents(path, Options(**{"labels": "kind"} | options))
+        return replace(contents, X=matrix(contents))
 
     return read
 
@@ -47,6 +55,14 @@ def read(tmp_path):
         (CLEAN.replace("\n2", "\n\n,,,\n  \n2") + "\n\n", [2, 6, 7]),
         ("Survey, spring, 2024\n\n" + SEMICOLONS, [4, 5, 6]),
         ("kind,,,\nYear,2024,,\nLabels,kind,,\n" + CLEAN, [5, 6, 7]),
+        (CLEAN.replace(",", "  "), [2, 3, 4]),
+        ("# " + CLEAN.replace(",", " "), [2, 3, 4]),
+        (CLEAN.replace("id,", ""), [2, 3, 4]),
+        (CLEAN.replace("id,", " ").replace(",\n", ',""\n').replace(",", " "), [2, 3, 4]),
+        (
+            CLEAN.replace("0.5,", "0.5 kg,").replace("25,", "25kg,").replace(",2,", ",2 kg,"),
+            [2, 3, 4],
+        ),
         ("sep=;\n" + SEMICOLONS, [3, 4, 5]),
     ],
 )
@@ -75,11 +91,11 @@ def test_untidy_files_read_as_the_clean_one(read, text, rows):
         (CLEAN.replace("kind", "sort"), "no column 'kind', only 'id', 'a', 'b', 'sort'"),
         ("name,a,kind\np,1,x\nq,5,y\nTotal,6,\n", "Row 4.*looks like a total"),
         ("name,a,kind\np,1,1\nq,5,2\nSum,6,3\n", "Row 4.*looks like a total"),
-        ("name,kind\np,x\nq,y\n", "no column of numbers"),
+        ("name,kind\np,x\nq,y\n", "no column of numbers or categories"),
         ("a,kind\n", "no rows"),
-        (CLEAN.encode("utf-16"), "--encoding"),
-        (CLEAN.encode("utf-16-le"), "--encoding"),
-        (CLEAN.replace("NA", "é").encode("cp1252"), "--encoding"),
+        (CLEAN.encode().replace(b"NA", b"\x81\x8d"), "--encoding"),
+        ('v,kind\n"[0.5 1. ... 2.]",x\n', "cut short"),
+        ('v,kind\n"[1, 2]",x\n,y\n"[3, 4]",y\n', "Row 3, column 'v' holds 0 numbers"),
     ],
 )
 def test_the_message_names_the_cause(read, text, message):
@@ -109,19 +125,74 @@ def test_identifiers(read):
     assert list(contents.identifiers.values()) == [
         "counts up by one",
         "named",
-        "mostly text",
-        "no numbers",
-        "numbers with units or symbols",
-        "no numbers",
+        "a code for each row",
+        "empty",
     ]
-    assert contents.X.tolist() == [[1.5, 2], [2.5, 4], [3.5, 6]]
+    assert contents.features[3].astype("M8[D]").astype(str)[-1] == "2024-02-03"
+    assert contents.X.tolist() == [[1, 1.5, 2], [2, 2.5, 4], [5, 3.5, 6]]
+
+
+def test_categories_are_features_unless_they_restate_the_labels(tmp_path):
+    rows = [
+        f"{'xyz'[i % 3]},{i % 4 == 0},{'pq'[i // 12]},{7 + i // 12},{'ab'[i // 12]}"
+        for i in range(24)
+    ]
+    (path := tmp_path / "a.csv").write_text("\n".join(["site,wet,name,code,label", *rows]))
+    domain = read_domain(path)
+    assert domain.X[:2].tolist() == [[1, 0, 0, 1], [0, 1, 0, 0]]
+    assert domain.notes["identifiers"] == ["name", "code"]
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+)
+@pytest.mark.parametrize("name", ["pêche", "5 €", "°µ"])
+def test_encodings(read, encoding, name):
+    contents = read(CLEAN.replace("NA", name).encode(encoding))
+    assert (contents.X.tolist(), contents.labels[0]) == (X, name)
+
+
+@pytest.mark.parametrize("note", ["call me &lt;3", "a;1;2;3", "1 2 3 4 now", "x|5"])
+def test_text_does_not_sway_the_delimiter(tmp_path, note):
+    (path := tmp_path / "a.csv").write_text(f'text,label\n"Sorry, later",ham\n{note},\nwin,spam\n')
+    assert read_contents(path, Options()).labels == ["ham", "", "spam"]
+
+
+@pytest.mark.parametrize("first", ["?", "NA", "", "ash"])
+def test_a_first_label_is_no_header(read, first):
+    contents = read(f"0.5,1200,{first}\n-1.25,3,1\n2,4.5,ash\n", labels="-1")
+    assert (contents.X.tolist(), contents.labels[0]) == (X, first)
+
+
+@pytest.mark.parametrize(
+    "form", ["[{}, {}]", "[ {}\n  {}]", "({}, {})", "{{{},{}}}", "array([{}, {}], dtype=float32)"]
+)
+def test_vectors_saved_as_text(read, form):
+    assert read("v,kind\n" + "".join(f'"{form.format(*x)}",x\n' for x in X)).X.tolist() == X
+
+
+@pytest.mark.parametrize(
+    ("footer", "dropped"),
+    [
+        ("Summe,78,156,", 1),
+        ("合計,75,150,", 1),
+        (",78,156,", 1),
+        ("Summe,78,156,\n\nFrom a survey,,,", 2),
+        ("m,78,3,", 0),
+        ("m,78,156,x", 0),
+    ],
+)
+def test_a_total_is_known_by_its_sums(read, footer, dropped):
+    rows = "".join(f"s{i},{i * 5 % 13},{i * 7 % 13 * 2},x\n" for i in range(1, 13))
+    contents = read(f"name,a,b,kind\n{rows}{footer}\n")
+    assert (len(contents.labels), len(contents.notes)) == (12 if dropped else 13, dropped)
 
 
 @pytest.mark.parametrize("header", ["", "0,1,2,3\n", "0,1,y,domain\n", "p,q,r,s\n"])
 def test_positions_and_where_under_any_header(tmp_path, header):
     path = tmp_path / "data.csv"
     path.write_text(header + "0.5,1,10.0,Art\n1,7,2,Clipart\n3,1,2.0,Art\n")
-    domain = read_domain(path, labels="-2", where={"-1": "Art"})
+    domain = read_domain(path, labels="-2", where={"-1": "ART"})
     assert (domain.X.tolist(), domain.classes) == ([[0.5, 1], [3, 1]], ["2", "10"])
     with pytest.raises(InputError, match="No row has 'Real'.*'Art', 'Clipart'"):
         read_domain(path, labels="-2", where={"-1": "Real"})
@@ -143,8 +214,8 @@ def test_limits(read, monkeypatch):
 
 
 def test_rows_keep_their_order_across_blocks(read, monkeypatch):
-    monkeypatch.setattr("shda.data.formats.sheets.BLOCK_CELLS", 1)
-    contents = read("a,b,kind\n" + "".join(f"{2 * i},{-i},x\n" for i in range(450)))
+    monkeypatch.setattr("shda.data.formats.sheets.BLOCK_ROWS", 7)
+    contents = read("a,b,kind\n" + "".join(f'{2 * i},{-i},"x"\n' for i in range(450)))
     np.testing.assert_array_equal(contents.X, np.arange(450)[:, None] * [2, -1])
 
 
@@ -152,14 +223,14 @@ def test_workbooks(tmp_path):
     rows = [[], [None, "Title"], [None, "a", "kind"], [None, 0.5, "007"], [], [None, "2", 7]]
     path = write_workbook(tmp_path / "a.xlsx", Notes=[["Read me"]], Data=rows)
     contents = read_contents(path, Options(labels="kind"))
-    assert (contents.X.tolist(), contents.labels) == ([[0.5], [2]], ["007", "7"])
+    assert (matrix(contents).tolist(), contents.labels) == ([[0.5], [2]], ["007", "7"])
     assert contents.table.rows.tolist() == [4, 6]
 
     write_workbook(path, One=rows, Two=[*rows, [None, "#DIV/0!", "x"]])
     with pytest.raises(InputError, match="--sheet from 'One', 'Two'"):
         read_contents(path, Options(labels="kind"))
     with pytest.raises(InputError, match="Row 7, column 'a' holds '#DIV/0!'"):
-        read_contents(path, Options(labels="kind", sheet="two"))
+        read_domain(path, labels="kind", sheet="two")
 
     write_workbook(path, One=[*rows, [None, 1, "=C4"]])
     with pytest.raises(InputError, match="Cell C7 holds a formula"):

@@ -62,7 +62,7 @@ def fails(message, *arguments, **keywords):
     assert {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")} == before
 
 
-def table(names=("NA", "007", "猫"), suffix="csv", given=GIVEN, empty=""):
+def table(names=("Na", "007", "猫"), suffix="csv", given=GIVEN, empty=""):
     return write(Path(), suffix, X, np.where(given, np.array(list(names))[Y], empty))
 
 
@@ -74,7 +74,7 @@ def output():
 def test_every_format_is_labelled(suffix):
     text = succeeds(table(suffix=suffix), "--label-column", "label")
     found = output()
-    assert found.label.tolist() == np.array(["NA", "007", "猫"])[Y].tolist()
+    assert found.label.tolist() == np.array(["Na", "007", "猫"])[Y].tolist()
     assert (found.predicted == "true").tolist() == (~GIVEN).tolist()
     assert (found.confidence[GIVEN] == "").all()
     assert found.confidence[~GIVEN].astype(float).between(1 / 3, 1).all()
@@ -102,7 +102,7 @@ def test_unlabelled_rows_of_numeric_formats(suffix, names, empty):
 def test_nothing_to_label_and_marks_for_unlabelled():
     fails("nothing to label", table((-1, 1, 1), "npz", given=True, empty=0))
     path = table("abc", empty="?")
-    fails(r"nothing to label.*--unlabelled='\?'", path)
+    fails(r"may be a class.*--unlabelled='\?'", path)
     succeeds(path, "--unlabelled", "?")
     assert output().label.tolist() == np.array(list("abc"))[Y].tolist()
     fails("holds only 'a'", table("aaa"))
@@ -179,9 +179,11 @@ def test_identifiers_are_listed_and_never_reach_the_method():
     frame = pd.read_csv(table("abc"))
     frame.assign(n=range(60), name="p", code=7 * Y, user_id=Y).to_csv("in.csv", index=False)
     text = succeeds("in.csv", "--id-column", "code", "--method", CONSTANT)
-    assert "'n' (counts up by one), 'name' (no numbers), 'code' (named)." in text
-    assert "Warning: column 'user_id' was used as a feature" in text
-    np.testing.assert_array_equal(Constant.calls[0][0], np.column_stack([X, Y]))
+    assert (
+        "'n' (counts up by one), 'name' (text that is no category), 'code' (named), 'user_id'"
+        in text
+    )
+    np.testing.assert_array_equal(Constant.calls[0][0], X)
 
 
 def test_folds_share_the_features_and_hide_their_labels():
@@ -198,19 +200,19 @@ def test_one_label_per_class():
     path = table(given=hide(Y, 1) >= 0)
     assert "No accuracy can be given" in succeeds(path)
     assert "'confidence' is empty" in succeeds(path, "--method", "SVMt")
-    assert output().label.tolist() == np.array(["NA", "007", "猫"])[Y].tolist()
+    assert output().label.tolist() == np.array(["Na", "007", "猫"])[Y].tolist()
     assert set(output().confidence) == {""}
 
 
 def test_a_source_is_matched_by_class_name():
     X_source, y_source = blobs(width=5, seed=1)
     Path("source").mkdir()
-    source = write(Path("source"), "npz", X_source, np.array(["NA", "007", "猫"])[y_source])
+    source = write(Path("source"), "npz", X_source, np.array(["Na", "007", "猫"])[y_source])
     succeeds(table(), "--source", source, "--method", CONSTANT)
     np.testing.assert_array_equal(Constant.calls[0][2], X_source)
     np.testing.assert_array_equal(Constant.calls[0][3], np.array([1, 0, 2])[y_source])
     assert "played no part" in succeeds(table(), "--source", source)
-    path = table(("NA", "007", "dog"))
+    path = table(("Na", "007", "dog"))
     fails("'猫' have no labelled row", path, "--source", source, "--method", CONSTANT)
     fails("No such file", path, "--source", "absent.csv")
 

@@ -1,93 +1,95 @@
-"""CSV and TSV, which may be gzipped or the one table in a zip archive."""
+"""CSV, TSV and text whose columns are apart by spaces."""
 
 import csv
-import gzip
-import io
-import zipfile
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import IO
 
-from shda.data.formats.contents import (
-    MAX_ROWS,
-    MAX_TABLE_CELLS,
-    Options,
-    Table,
-    check_limit,
-    chunks,
-    listing,
-)
-from shda.data.formats.sheets import Row, is_number, table_from_rows
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from shda.data.formats import FORMATS
+from shda.data.formats.contents import MAX_ROWS, MAX_TABLE_CELLS, Options, Table, check_limit
+from shda.data.formats.sheets import grid_from_rows, is_number, names_labels, table_from_grid
+from shda.data.formats.text import Text, read_text
 from shda.errors import InputError
 
-DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t| "
 SAMPLE_LINES = 200
+SAMPLE_CHARACTERS = 200_000
 MAX_CELL_LENGTH = 10_000_000
 
 
 def read(path: Path, options: Options) -> Table:
     csv.field_size_limit(MAX_CELL_LENGTH)
-    with _open_bytes(path) as stream:
-        mark = stream.read(3) == b"\xef\xbb\xbf"
-        stream.seek(0)
-        lines = io.TextIOWrapper(stream, encoding=options.encoding, newline="")
-        sample = list(islice(lines, SAMPLE_LINES))
-        if sample and "\0" in sample[0]:
-            raise InputError("It is binary, or UTF-16 text, which needs --encoding utf-16.")
-        delimiter = options.delimiter or _find_delimiter(sample)
-        _check_before_parsing(path, delimiter)
-        table = table_from_rows(_records(chain(sample, lines), delimiter), options)
-    return replace(table, delimiter=delimiter, byte_order_mark=mark)
+    text = read_text(path, options)
+    sample = text.lines().readlines(SAMPLE_CHARACTERS)[:SAMPLE_LINES]
+    if len(sample) < 10:
+        sample = list(islice(text.lines(), 10))
+    _check_format(sample)
+    delimiter = options.delimiter or max(DELIMITERS, key=lambda d: _fit(sample, d, options))
+    if delimiter != " ":
+        # Counting bytes refuses a table that is far too large much sooner than parsing would.
+        cells = text.data.count(delimiter.encode())
+        check_limit(cells, MAX_TABLE_CELLS, "cells")
+        check_limit(min(cells, text.data.count(b"\n")) - SAMPLE_LINES, MAX_ROWS, "rows")
+    table = table_from_grid(_grid(text, sample, delimiter, options), options)
+    return replace(table, delimiter=delimiter, encoding=text.encoding)
 
 
-def _open_bytes(path: Path) -> IO[bytes] | gzip.GzipFile:
-    if path.suffix.lower() == ".gz":
-        return gzip.open(path)
-    if not zipfile.is_zipfile(path):
-        return path.open("rb")
-    with zipfile.ZipFile(path) as archive:
-        tables = [
-            name
-            for name in archive.namelist()
-            if name.lower().endswith((".csv", ".tsv")) and not name.startswith("__MACOSX/")
-        ]
-        if len(tables) != 1:
-            raise InputError(
-                "It is a zip archive, which must hold exactly one CSV or TSV file, but holds "
-                f"{listing(map(repr, archive.namelist()))}."
+def _check_format(sample: list[str]) -> None:
+    first = next((line for line in sample if line.strip() and line[0] not in "#%"), "")
+    for kind in FORMATS:
+        if kind.signature and re.match(kind.signature, first.strip()):
+            raise InputError(f"It is {kind.name} text, not a table. Give --format {kind.name}.")
+
+
+def _fit(sample: list[str], delimiter: str, options: Options) -> tuple[bool, bool, int, int]:
+    """How well a delimiter cuts: into even rows, with the labels' name, and around numbers."""
+    rows = [row for row in _reader(sample, delimiter, strict=False) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    even = max((widths[width] + widths[width - 1] for width in widths), default=0)
+    numbers = sum(is_number(cell) for row in rows[-30:] for cell in row[:10] + row[10:][-10:])
+    if delimiter == " ":  # Sentences have spaces too.
+        fits = 5 * even >= 4 * len(rows) and 2 * numbers >= len(rows[-30:])
+        return fits, False, numbers if fits else -1, 0
+    return 2 * even > len(rows), any(names_labels(row, options) for row in rows), numbers, even
+
+
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    if delimiter == " ":  # NumPy starts its header with #.
+        lines = (line.removeprefix("# ").strip() for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter == " ", strict=strict)
+
+
+def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa.Table:
+    """Arrow is several times as fast, but takes no ragged row and overlooks stray quotes."""
+    if sample and delimiter in ",;\t|" and text.data.find(b'"', len(sample[0]) + 3) < 0:
+        names = [str(j) for j in range(sample[0].count(delimiter) + 1)]
+        with suppress(pa.ArrowInvalid):
+            return arrow_csv.read_csv(
+                pa.BufferReader(text.data),
+                arrow_csv.ReadOptions(
+                    use_threads=False,
+                    block_size=1 << 24,
+                    column_names=names,
+                    encoding=text.encoding,
+                ),
+                arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
-        return archive.open(tables[0])
+    return grid_from_rows(_rows(text, delimiter), options)
 
 
-def _find_delimiter(lines: list[str]) -> str:
-    """The delimiter that cuts out the most numbers, and then the one that cuts the most lines."""
-
-    def score(delimiter: str) -> tuple[int, int]:
-        # Both ends of a line, since a long text may come before the numbers or after them.
-        ends = (line if len(line) < 600 else line[:300] + line[-300:] for line in lines)
-        rows = [row for end in ends if len(row := end.split(delimiter)) > 1]
-        return sum(is_number(cell.strip().strip('"')) for row in rows for cell in row), len(rows)
-
-    return max(DELIMITERS, key=score)
-
-
-def _check_before_parsing(path: Path, delimiter: str) -> None:
-    """Counting bytes refuses a table that is far too large much sooner than parsing would."""
-    cells = lines = 0
-    with _open_bytes(path) as stream:
-        for chunk in chunks(stream):
-            cells += chunk.count(delimiter.encode())
-            lines += chunk.count(b"\n")
-            check_limit(cells, MAX_TABLE_CELLS, "cells")
-            check_limit(min(cells, lines) - SAMPLE_LINES, MAX_ROWS, "rows")
-
-
-def _records(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    number = 0
+def _rows(text: Text, delimiter: str) -> Iterator[list[str]]:
+    number = 1
     try:
-        for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, strict=True), 1):
-            yield number, cells
+        for cells in _reader(text.lines(), delimiter, strict=True):
+            yield cells
+            number += 1
     except csv.Error as error:
-        raise InputError(f"Row {number + 1} has a stray or unclosed quote ({error}).") from error
+        raise InputError(f"Row {number} has a stray or unclosed quote ({error}).") from error

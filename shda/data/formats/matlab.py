@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ import h5py
 import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, whosmat
+from scipy.io.matlab import MatlabOpaque, matfile_version, varmats_from_mat
 
-from shda.data.formats.contents import Options, check_cells
+from shda.data.formats.contents import Options, Unreadable, as_text, check_cells
 
 
 def read(path: Path, options: Options) -> dict[str, Any]:
@@ -18,16 +20,25 @@ def read(path: Path, options: Options) -> dict[str, Any]:
     if h5py.is_hdf5(path):
         with h5py.File(path, "r", locking=False) as file:
             return dict(_v73_variables(file, ""))
+    found: dict[str, Any] = {}
     with path.open("rb") as stream:
-        shapes = [shape for _, shape, kind in whosmat(stream) if kind != "sparse"]
-        check_cells(sum(map(math.prod, shapes)))
-        content = loadmat(stream)
-    return dict(_v5_variables({k: v for k, v in content.items() if not k.startswith("__")}, ""))
+        # One at a time, since SciPy gives all objects one name, and cannot measure them.
+        parts = varmats_from_mat(stream) if matfile_version(stream)[0] else [("v4", stream)]
+        for name, part in parts:
+            with suppress(TypeError):
+                check_cells(sum(math.prod(s) for _, s, kind in whosmat(part) if kind != "sparse"))
+            found |= _v5_variables(loadmat(part), "") if name else {}
+    return found
 
 
 def _v5_variables(content: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
     for name, value in content.items():
-        if value.dtype.names is None:
+        if isinstance(value, MatlabOpaque):
+            own_name, _, kind = (as_text(field) for field in tuple(value[0])[:3])
+            yield prefix + (own_name or name), Unreadable(f"MATLAB {kind}")
+        elif name.startswith("__"):
+            continue
+        elif value.dtype.names is None:
             yield prefix + name, value
         elif value.shape == (1, 1):
             fields = {field: value[0, 0][field] for field in value.dtype.names}
@@ -38,7 +49,9 @@ def _v73_variables(group: Any, prefix: str) -> Iterator[tuple[str, Any]]:
     for name, node in group.items():
         if node.attrs.get("MATLAB_class") in (b"struct", "struct") and hasattr(node, "items"):
             yield from _v73_variables(node, f"{prefix}{name}.")
-        elif not name.startswith("#") and "MATLAB_object_decode" not in node.attrs:
+        elif "MATLAB_object_decode" in node.attrs:
+            yield prefix + name, Unreadable(f"MATLAB {as_text(node.attrs['MATLAB_class'])}")
+        elif not name.startswith("#"):
             yield prefix + name, _v73_array(node)
 
 

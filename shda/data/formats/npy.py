@@ -1,4 +1,4 @@
-"""One NumPy matrix."""
+"""One NumPy matrix, read as a table without a header: its columns are named 1, 2 and so on."""
 
 from pathlib import Path
 
@@ -10,13 +10,9 @@ from shda.errors import InputError
 
 
 def read(path: Path, options: Options) -> Table:
-    """Read one matrix as a table without a header: its columns are named 1, 2 and so on."""
     matrix = np.lib.format.open_memmap(path, mode="r")
     if matrix.ndim != 2:
         raise InputError(f"It must hold a matrix with a label column, not shape {matrix.shape}.")
     check_size(len(matrix), matrix.shape[1], options)
-    return Table(
-        names=[str(j + 1) for j in range(matrix.shape[1])],
-        columns=[pa.chunked_array([column]) for column in np.ascontiguousarray(matrix.T)],
-        rows=np.arange(1, len(matrix) + 1),
-    )
+    columns = enumerate(np.ascontiguousarray(matrix.T), start=1)
+    return Table.from_arrow(pa.table({str(j): column for j, column in columns}))

@@ -15,6 +15,11 @@ def read(path: Path, options: Options) -> dict[str, Any]:
         check_limit(sum(member.file_size for member in archive.infolist()), MAX_BYTES, "bytes")
     variables = {}
     with np.load(path, allow_pickle=False) as content:
+        if {"format", "shape", "data"} <= set(content.files):
+            raise InputError(
+                "It is one sparse matrix of SciPy's, without labels. Save both with "
+                "sklearn.datasets.dump_svmlight_file or scipy.io.savemat."
+            )
         for name in content.files:
             try:
                 variables[name] = np.asarray(content[name])

@@ -1,129 +1,142 @@
-"""From rows of text, among which the header has to be found, to a table."""
+"""From a grid of text, in which the header has to be found, to a table."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from shda.data.formats.contents import USUAL_LABEL_NAMES, Options, Table, check_size, fold
 from shda.data.formats.numbers import ANY_NUMBER
+from shda.data.meaning.classes import MARK
 from shda.errors import InputError
 
-Row = tuple[int, list[str]]
 HEAD_ROWS = 100
-BLOCK_CELLS = 100_000
-BLOCK_ROWS = 200
+BLOCK_ROWS = 256
 NUMBER = re.compile(ANY_NUMBER)
-
-
-def has_label_column(rows: Iterator[Row], options: Options) -> bool:
-    return _named_header(_head(rows), options) is not None
 
 
 def is_number(cell: str) -> bool:
     return NUMBER.match(cell.strip()) is not None
 
 
-def _filled(cells: list[str]) -> int:
+def names_labels(cells: Sequence[str], options: Options) -> bool:
+    """Whether a row of several cells has the name of the label column."""
+    names = {fold(options.labels)} if options.labels else set(USUAL_LABEL_NAMES)
+    found = names.intersection(map(fold, cells))
+    return any(not is_number(name) for name in found) and _filled(cells) > 1
+
+
+def grid_from_rows(rows: Iterator[list[str]], options: Options) -> pa.Table:
+    """Turn rows into columns. The cells that a short row lacks are null."""
+    blocks, height = [pa.table({"0": pa.array([], pa.string())})], 0
+    while block := list(islice(rows, BLOCK_ROWS)):
+        height += sum(map(any, block))
+        check_size(height - HEAD_ROWS, max(map(len, block)) - 1, options)
+        columns = list(zip_longest(*block)) or [(None,) * len(block)]
+        blocks.append(pa.table({str(j): pa.array(c, pa.string()) for j, c in enumerate(columns)}))
+    return pa.concat_tables(blocks, promote_options="default")
+
+
+def table_from_grid(grid: pa.Table, options: Options) -> Table:
+    """Skip titles and empty rows, and keep every other cell's text as it is."""
+    rows = np.flatnonzero(~_empty_rows(grid))
+    if not len(rows):
+        raise InputError("It is empty.")
+    top = (column.to_pylist() for column in grid[: rows[:HEAD_ROWS][-1] + 1].columns)
+    head = [[c for c in row if c is not None] for row in zip(*top, strict=True)]
+    names, start = _find_header([head[row] for row in rows[:HEAD_ROWS]], options)
+    rows = rows[start:]
+    if not len(rows):
+        raise InputError("It has no rows below its header.")
+    check_size(len(rows), len(names), options)
+    grid = grid[rows[0] :] if rows[0] + len(rows) == len(grid) else grid.take(rows)
+    _check_widths(grid, names, rows + 1)
+    columns = [c.fill_null("") if c.null_count else c for c in grid.columns]
+    # A delimiter at the end of every line, or a margin in a sheet, is not a column.
+    used = [j for j, name in enumerate(names) if name.strip() or not _blank(columns[j]).all()]
+    return Table(names=[names[j] for j in used], columns=[columns[j] for j in used], rows=rows + 1)
+
+
+def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _without_empty(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if any(map(str.strip, row[1])))
+def _blank(column: pa.ChunkedArray) -> np.ndarray:
+    return pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True).to_numpy()
 
 
-def _head(rows: Iterator[Row]) -> list[Row]:
-    return list(islice(_without_empty(rows), HEAD_ROWS))
+def _empty_rows(grid: pa.Table) -> np.ndarray:
+    empty = np.ones(len(grid), dtype=bool)
+    for column in grid.columns:
+        if empty.any():
+            empty[empty] = _blank(column.filter(empty))
+    return empty
 
 
-def _named_header(head: list[Row], options: Options) -> int | None:
-    """The fullest row that names the label column. A title is shorter, and data comes later."""
-    names = {fold(options.labels)} if options.labels else set(USUAL_LABEL_NAMES)
-    if any(map(is_number, names)):
-        return None
-    found = []
-    for i, (_, cells) in enumerate(head):
-        if _filled(cells) > 1 and names.intersection(map(fold, cells)):
-            found.append(i)
-        if found and any(map(is_number, cells)) and 2 * _filled(cells) > _fullest(head[: i + 2]):
-            break
-    return max(found, key=lambda i: _filled(head[i][1]), default=None)
-
-
-def _fullest(head: list[Row]) -> int:
-    return max(_filled(cells) for _, cells in head)
-
-
-def _find_header(head: list[Row], options: Options) -> tuple[list[str], int]:
-    """Return the column names and where the data starts. Without a header, names count from 1."""
-    start = _named_header(head, options)
-    if start is not None and (options.labels or _looks_like_header(head[start:])):
-        return head[start][1], start + 1
-    fullest = _fullest(head)
-    start = next(i for i, (_, cells) in enumerate(head) if 2 * _filled(cells) > fullest)
-    if _looks_like_header(head[start:]):
-        return head[start][1], start + 1
-    return [str(i + 1) for i in range(max(len(cells) for _, cells in head))], start
-
-
-def _looks_like_header(rows: list[Row]) -> bool:
-    """Whether the first row has text above a number, or counts 0, 1, 2 as pandas' names do."""
-    first, second = rows[0][1], rows[:2][-1][1]
-    numbers = [cell for cell in first if is_number(cell)]
-    if not numbers or any(
-        above.strip() and not is_number(above) and is_number(below)
-        for above, below in zip(first, second, strict=False)
-    ):
-        return True
-    counted = [int(cell) for cell in numbers if cell.strip().isdecimal()]
-    return len(counted) == len(numbers) > 2 and all(a + 1 == b for a, b in pairwise(counted))
-
-
-def table_from_rows(rows: Iterator[Row], options: Options) -> Table:
-    """Skip titles and empty rows, and keep every other cell's text as it is."""
-    head = _head(rows)
-    if not head:
-        raise InputError("It is empty.")
-    names, start = _find_header(head, options)
-    if start == len(head):
-        raise InputError("It has no rows below its header.")
-    width = len(names)
-    check_size(0, width, options)
-    body = chain(head[start:], _without_empty(rows))
-    numbers: list[int] = []
-    short: list[int] = []
-    blocks = []
-    while block := list(islice(body, max(BLOCK_ROWS, BLOCK_CELLS // width))):
-        numbers += [number for number, _ in block]
-        short += [number for number, cells in block if len(cells) < width]
-        check_size(len(numbers), width, options)
-        cells = pa.array([_fitted(row, width) for row in block], pa.list_(pa.string())).values
-        by_column = np.arange(len(cells)).reshape(-1, width).T.ravel()
-        blocks.append((cells.take(by_column), len(block)))
-    columns = [
-        pa.chunked_array([cells.slice(j * n, n) for cells, n in blocks], pa.string())
-        for j in range(width)
-    ]
+def _check_widths(grid: pa.Table, names: list[str], rows: np.ndarray) -> None:
+    beyond = ~_empty_rows(grid.select(range(len(names), grid.num_columns)))
+    if beyond.any():
+        cells = sum(column[beyond.argmax()].is_valid for column in grid.columns)
+        raise InputError(
+            f"Row {rows[beyond.argmax()]} has {cells} cells, but the header has {len(names)}. Name "
+            "every column, and put quotes around cells that contain the delimiter."
+        )
     # Some programs leave out the empty cells at the end of a row. If this one wrote them
     # elsewhere, a short row has lost a cell, and the cells after it may have moved.
-    if short and names[-1].strip() and columns[-1].to_pylist().count("") > len(short):
-        raise InputError(f"Row {short[0]} has fewer cells than the header's {width}.")
-    # A delimiter at the end of every line, or a margin in a sheet, is not a column.
-    used = [j for j in range(width) if names[j].strip() or _filled(columns[j].unique().to_pylist())]
-    return Table(
-        names=[names[j] for j in used], columns=[columns[j] for j in used], rows=np.array(numbers)
-    )
+    last = grid.column(len(names) - 1)
+    if last.null_count and names[-1].strip() and pc.any(pc.equal(last, "")).as_py():
+        row = rows[last.is_null().to_numpy().argmax()]
+        raise InputError(f"Row {row} has fewer cells than the header's {len(names)}.")
 
 
-def _fitted(row: Row, width: int) -> list[str]:
-    number, cells = row
-    if len(cells) == width:
-        return cells
-    if _filled(cells[width:]):
-        raise InputError(
-            f"Row {number} has {len(cells)} cells, but the header has {width}. Name every column, "
-            "and put quotes around cells that contain the delimiter."
-        )
-    return cells[:width] + [""] * (width - len(cells))
+def _find_header(head: list[list[str]], options: Options) -> tuple[list[str], int]:
+    """Return the column names and where the data starts. Without a header, names count from 1."""
+    start = _named_header(head, options)
+    if start is None or not (options.labels or _looks_like_header(head[start:])):
+        fullest = max(map(_filled, head))
+        start = next(i for i, cells in enumerate(head) if 2 * _filled(cells) > fullest)
+        if not _looks_like_header(head[start:]):
+            return [str(i + 1) for i in range(max(map(len, head[start:])))], start
+    names, below = head[start], head[start + 1 :]
+    # R and pandas give the column of row names no cell in the header.
+    longer = [row for row in below if len(row) == len(names) + 1]
+    if len({row[0] for row in longer}) == len(below) and _filled([row[-1] for row in longer]):
+        names = ["", *names]
+    return names, start + 1
+
+
+def _named_header(head: list[list[str]], options: Options) -> int | None:
+    """The fullest row that names the label column. A title is shorter, and data comes later."""
+    found = []
+    for i, cells in enumerate(head):
+        if names_labels(cells, options):
+            found.append(i)
+        fullest = max(map(_filled, head[: i + 2])) if found else 0
+        if found and any(map(is_number, cells)) and 2 * _filled(cells) > fullest:
+            break
+    return max(found, key=lambda i: _filled(head[i]), default=None)
+
+
+def _looks_like_header(rows: list[list[str]]) -> bool:
+    """Whether the first row has names, or counts 0, 1, 2 as pandas' names do.
+
+    Words that come again further down are values, and so are marks such as ``?``.
+    """
+    first, second = rows[0], rows[:2][-1]
+    words = [j for j, cell in enumerate(first) if cell.strip() and not is_number(cell)]
+    names = [
+        j
+        for j in words
+        if not MARK.fullmatch(first[j].strip())
+        and not any(row[j : j + 1] == [first[j]] for row in rows[1:])
+    ]
+    numbers = [cell for cell in first if is_number(cell)]
+    if any(map(is_number, (second[j] for j in names if j < len(second)))):
+        return True
+    if not numbers:
+        return 2 * len(names) > len(words) or any(map(is_number, second))
+    counted = [int(cell) for cell in numbers if cell.strip().isdecimal()]
+    return len(counted) == len(numbers) > 2 and all(a + 1 == b for a, b in pairwise(counted))

@@ -8,41 +8,31 @@ import numpy as np
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
-from shda.data.formats.contents import Contents, Options, Table, check_size
-from shda.data.formats.matrices import check_finite
+from shda.data.formats.contents import Contents, Options, check_size
+from shda.data.formats.text import read_text
+from shda.data.meaning.matrices import from_matrix
 from shda.errors import InputError
 
 
 def read(path: Path, options: Options) -> Contents:
     """Read a sparse matrix. A label may be a word or absent, and a comment is an identifier."""
     rows, labels, comments, lines = [], [], [], []
-    with path.open(encoding=options.encoding) as stream:
-        for number, line in enumerate(stream, start=1):
-            data, _, comment = line.partition("#")
-            if not (pairs := data.split()):
-                continue
-            rows.append(number)
-            check_size(len(rows), 1, options)
-            labels.append("" if ":" in pairs[0] else pairs.pop(0))
-            comments.append(comment.strip())
-            # scikit-learn wants a number as the label, and the indices in order.
-            lines.append(" ".join(["0", *sorted(pairs, key=_index_order)]).encode())
+    for number, line in enumerate(read_text(path, options).lines(), start=1):
+        data, _, comment = line.partition("#")
+        if not (pairs := data.split()):
+            continue
+        rows.append(number)
+        check_size(len(rows), 1, options)
+        labels.append("" if ":" in pairs[0] else pairs.pop(0))
+        comments.append(comment.strip())
+        # scikit-learn wants a number as the label, and the indices in order.
+        lines.append(" ".join(["0", *sorted(pairs, key=_index_order)]).encode())
     if all(line == b"0" for line in lines):
         raise InputError("It has no index:value pairs, so it is not SVM-light text.")
     X = _parse(lines, rows)
-    check_finite(X, np.array(rows), "(counting from 1)")
-    columns = {"comment": comments, "label": labels} if any(comments) else {"label": labels}
-    return Contents(
-        X=X,
-        labels=labels,
-        table=Table(
-            names=list(columns),
-            columns=[np.array(column, dtype=object) for column in columns.values()],
-            rows=np.array(rows),
-        ),
-        label_column=len(columns) - 1,
-        identifiers={0: "comments"} if any(comments) else {},
-    )
+    beside = {"comment": comments} if any(comments) else {}
+    skipped = 0 if (X.indices == 0).any() else 1  # Indices may count from 0 or from 1.
+    return from_matrix(X, "X", beside | {"label": labels}, np.array(rows), options, skipped)
 
 
 def _index_order(pair: str) -> tuple[bool, int, str]:
@@ -51,7 +41,8 @@ def _index_order(pair: str) -> tuple[bool, int, str]:
 
 def _parse(lines: list[bytes], rows: list[int]) -> Any:
     try:
-        return sparse.csr_array(load_svmlight_file(io.BytesIO(b"\n".join(lines)))[0])
+        text = io.BytesIO(b"\n".join(lines))
+        return sparse.csr_array(load_svmlight_file(text, zero_based=True)[0])
     except (ValueError, OverflowError) as error:
         if len(lines) == 1:
             raise InputError(f"Row {rows[0]} has a bad index:value pair ({error}).") from error

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from shda.data.formats.contents import (
     listing,
     matches,
 )
-from shda.data.formats.sheets import Row, has_label_column, table_from_rows
+from shda.data.formats.sheets import HEAD_ROWS, grid_from_rows, names_labels, table_from_grid
 from shda.errors import InputError
 
 NEVER_CALCULATED = re.compile(
@@ -36,18 +37,21 @@ def read(path: Path, options: Options) -> Table:
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         sheets = [sheet for sheet in sheets if sheet.height]
         if len(sheets) > 1:
-            sheets = [sheet for sheet in sheets if has_label_column(_rows(sheet), options)]
+            sheets = [sheet for sheet in sheets if _has_labels(sheet, options)]
         if len(sheets) != 1:
             raise InputError(
                 "It does not have exactly one sheet with the label column. Choose with --sheet "
                 f"from {listing(map(repr, book.sheet_names))}."
             )
-        return table_from_rows(_rows(sheets[0]), options)
+        return table_from_grid(grid_from_rows(_rows(sheets[0]), options), options)
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True), start=1):
-        yield number, list(map(_text, cells))
+def _has_labels(sheet: Any, options: Options) -> bool:
+    return any(names_labels(row, options) for row in islice(filter(any, _rows(sheet)), HEAD_ROWS))
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    return (list(map(_text, cells)) for cells in sheet.iter_rows(preserve_errors=True))
 
 
 def _text(cell: Any) -> str:

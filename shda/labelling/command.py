@@ -1,7 +1,6 @@
 """One run of `shda label`: read, fit, write."""
 
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,20 @@ from sklearn.utils.validation import has_fit_parameter
 
 from shda.core.labels import UNLABELLED
 from shda.data.formats import find_format
-from shda.data.formats.contents import MAX_ROWS, Contents, Options, listing
-from shda.data.readers import full_labels, read_contents
+from shda.data.formats.contents import MAX_ROWS, Contents, Options
+from shda.data.meaning.classes import Labels
+from shda.data.meaning.features import as_matrix
+from shda.data.readers import describe_identifiers, read_labelled
 from shda.errors import InputError
 from shda.labelling.fitting import REDUCED_WIDTH, Fit, dense_features, fit
-from shda.labelling.labels import Labels, find_labels
+from shda.labelling.labels import check_labels, source_classes
 from shda.labelling.output import check_output, write_labelled
 from shda.labelling.suggestions import suggest
 from shda.registry import find_method
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class Request:
     """The arguments of the command."""
 
     file: Path
@@ -31,17 +32,15 @@ class Job:
     method: str = "GraphSelfTraining"
     source: Path | None = None
     source_options: Options = field(default_factory=Options)
-    unlabelled: Sequence[str] = ()
-    merge_similar: bool | None = None
     seed: int = 0
     n_suggestions: int = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
-    """What a job read and found. ``suggestions`` are row indices, best first."""
+class Result:
+    """What a run read and found. ``suggestions`` are row indices, best first."""
 
-    job: Job
+    request: Request
     method: str
     contents: Contents
     labels: Labels
@@ -50,20 +49,24 @@ class Outcome:
     notes: list[str]
 
 
-def label_file(job: Job) -> Outcome:
+def label_file(request: Request) -> Result:
     """Fill in the file's empty labels. The output is written last, whole or not at all."""
-    output = check_output(job.output, [job.file, *([job.source] if job.source else [])])
-    estimator = _estimator(job.method)
-    kind = find_format(job.file, job.options.format)
+    output = check_output(
+        request.output, [request.file, *([request.source] if request.source else [])]
+    )
+    estimator = _estimator(request.method)
+    kind = find_format(request.file, request.options.format)
     max_rows = min(getattr(estimator, "max_rows", MAX_ROWS), MAX_ROWS)
-    contents = read_contents(job.file, replace(job.options, max_rows=max_rows))
-    labels = find_labels(contents, kind, job.unlabelled, job.merge_similar)
+    options = replace(request.options, max_rows=max_rows, needs_labels=False)
+    contents, labels = read_labelled(request.file, options)
+    check_labels(labels, contents.table.names[contents.label_column])
+    contents = _with_matrix(contents)
 
-    notes: list[str] = []
-    X = _features(contents, job.file, notes)
-    result = fit(estimator, X, labels.y, _source(job, estimator, labels, notes), job.seed)
+    notes = list(contents.notes)
+    X = _features(contents, request.file, notes)
+    result = fit(estimator, X, labels.y, _source(request, estimator, labels, notes), request.seed)
     rows = np.flatnonzero(labels.y == UNLABELLED)
-    suggestions = suggest(X, rows, result.confidence, job.n_suggestions)
+    suggestions = suggest(X, rows, result.confidence, request.n_suggestions)
     filled = {
         row: (labels.spellings[result.predicted[row]], result.confidence[row])
         for row in rows.tolist()
@@ -75,11 +78,11 @@ def label_file(job: Job) -> Outcome:
         output,
         contents,
         filled,
-        tabs=job.output.suffix.lower() == ".tsv",
-        mark=contents.table.byte_order_mark or from_excel,
+        tabs=request.output.suffix.lower() == ".tsv",
+        mark=contents.table.encoding not in (None, "ascii", "utf-8") or from_excel,
     )
-    return Outcome(
-        job=job,
+    return Result(
+        request=request,
         method=type(estimator).__name__,
         contents=contents,
         labels=labels,
@@ -109,34 +112,41 @@ def _features(contents: Contents, path: Path, notes: list[str]) -> np.ndarray:
     return X
 
 
-def _source(job: Job, estimator: Any, labels: Labels, notes: list[str]) -> tuple[Any, Any]:
+def _source(request: Request, estimator: Any, labels: Labels, notes: list[str]) -> tuple[Any, Any]:
     name = type(estimator).__name__
-    if job.source is None:
+    if request.source is None:
         if getattr(estimator, "uses_source", False):
             notes.append(f"No --source was given, so {name} drew its source from noise.")
         return None, None
-    options = job.source_options
-    kinds = {find_format(job.source, options.format), find_format(job.file, job.options.format)}
+    options = request.source_options
+    kinds = {
+        find_format(request.source, options.format),
+        find_format(request.file, request.options.format),
+    }
     if all("where" in kind.options for kind in kinds):
         options = replace(
-            options, labels=options.labels or job.options.labels, maybe_ids=job.options.id_columns
+            options,
+            labels=options.labels or request.options.labels,
+            maybe_ids=request.options.id_columns,
         )
     try:
-        contents = read_contents(job.source, options)
+        contents, source = read_labelled(request.source, options)
     except InputError as error:
         raise InputError(f"{error} (The source has options of its own: --source-…)") from error
     if not getattr(estimator, "uses_source", has_fit_parameter(estimator, "X_source")):
-        notes.append(f"{name} uses no source, so {job.source} played no part. See --method.")
+        notes.append(f"{name} uses no source, so {request.source} played no part. See --method.")
         return None, None
-    y_source = labels.encode_source(full_labels(contents, job.source))
+    contents, keep = _with_matrix(contents), source.y != UNLABELLED
+    y_source = source_classes(source, labels, options.merge_similar)[source.y[keep]]
     notes.append(
-        f"The source {job.source} has {len(y_source):,} rows and {contents.X.shape[1]:,} features. "
+        f"The source has {len(y_source):,} rows and {contents.X.shape[1]:,} features. "
         f"{describe_identifiers(contents)}"
     )
-    return _features(contents, job.source, notes), y_source
+    return _features(contents, request.source, notes)[keep], y_source
 
 
-def describe_identifiers(contents: Contents) -> str:
-    names = contents.table.names
-    found = [f"{names[j] or j + 1!r} ({reason})" for j, reason in contents.identifiers.items()]
-    return f"Identifiers, not used as features: {listing(found, most=50) or 'none'}."
+def _with_matrix(contents: Contents) -> Contents:
+    if contents.X is not None:
+        return contents
+    X, left_out, _ = as_matrix(contents, np.arange(len(contents.labels)))
+    return replace(contents, X=X, identifiers={**contents.identifiers, **left_out})

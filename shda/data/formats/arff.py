@@ -1,0 +1,19 @@
+"""Weka's ARFF."""
+
+from pathlib import Path
+
+import pyarrow as pa
+from scipy.io.arff import loadarff
+
+from shda.data.formats.contents import Options, Table, as_text, check_size
+from shda.data.formats.text import read_text
+
+
+def read(path: Path, options: Options) -> Table:
+    data, meta = loadarff(read_text(path, options).lines())
+    check_size(len(data), len(meta.names()), options)
+    columns = {name: data[name] for name in meta.names()}
+    for name, values in columns.items():
+        if values.dtype.kind != "f":
+            columns[name] = [None if t in ("?", "NaT") else t for t in map(as_text, values)]
+    return Table.from_arrow(pa.table(columns))
