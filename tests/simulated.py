@@ -119,3 +119,19 @@ def alignment(classes, steps=(1, 200, 400, 600)):
         for first, second in product(names, repeat=2)
     ]
     return pd.DataFrame(table, columns=["target", "step", "source_class", "target_class", "cosine"])
+
+
+def histories(panel="Noise → Webcam SURF", trials=3):
+    """Two networks that share some of their terms."""
+    rng = np.random.default_rng(0)
+    networks = {
+        ("stn", "STN", "paper"): ["L_c", "D"],
+        ("mine", "MyNet", "user"): ["L_c", "entropy"],
+    }
+    table = []
+    for (method, terms), trial, step in product(networks.items(), range(trials), range(0, 301, 10)):
+        left = np.exp(-step / (20 * len(method[1]))) * rng.uniform(0.9, 1.1)
+        values = dict.fromkeys(terms, 2 * left) | {"accuracy": 70 - 50 * left}
+        table += [(panel, *method, trial, step, *item) for item in values.items()]
+    columns = "panel method label role trial step term value"
+    return pd.DataFrame(table, columns=columns.split())

@@ -56,10 +56,10 @@ def compare(
     targets, values = codes(runs, TARGET), runs[metric].to_numpy(float)
     failed, shortened = runs["failed"].to_numpy(), runs["shortened"].to_numpy()
     entrants: dict[tuple, list[tuple]] = {}
-    for (*group, method, label, role, uses_source), rows in groups(
+    for (*names, method, label, role, uses_source), rows in groups(
         runs, [*keys, *METHOD, "uses_source"]
     ):
-        entrants.setdefault(tuple(group), []).append((method, label, role, uses_source, rows))
+        entrants.setdefault(tuple(names), []).append((method, label, role, uses_source, rows))
 
     for group, members in entrants.items():
         everyone = np.concatenate([rows for *_, rows in members])

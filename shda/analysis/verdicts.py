@@ -83,7 +83,7 @@ def equivalence(runs: pd.DataFrame, margin: float = 1.0, alpha: float = 0.05) ->
     for names, own in groups(pairs, keys):
         kept = own[np.isfinite(differences[own])]
         by_split, strata = split_means(differences[kept], splits[kept], targets[kept])
-        row = dict(zip(keys, names, strict=True)) | {"margin": float(margin)}
+        row: dict[str, Any] = dict(zip(keys, names, strict=True)) | {"margin": float(margin)}
         row |= {"splits": len(by_split), "pairs": len(kept), "failed": len(own) - len(kept)}
         if len(kept):
             by_cell = {

@@ -12,138 +12,136 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from shda.analysis.correlation import ACROSS_DOMAINS, ACROSS_STEPS, LOSSES, views, with_ratio
 from shda.analysis.statistics import CONFIDENCE, intervals
 from shda.plots import style
+from shda.plots.layout import Sheet, frame
+from shda.plots.looks import PALETTE
+from shda.plots.wording import wrap
+from shda.registry import SLATE
 
-LOSS_NAMES = {"L_s": "Source loss Lₛ", "L_st": "Domain divergence Lₛₜ"}
+LOSS_NAMES = {"L_s": "Source loss Lₛ", "L_st": "Divergence Lₛₜ"}
+SCALES = {
+    ACROSS_STEPS: ("step", "viridis", "Training step"),
+    ACROSS_DOMAINS: ("delta", "cividis", "Noise scale δ"),
+}
 MOST_CLASS_NAMES = 20
-MOST_TICKS = 12
-GROUPS: dict[str, dict[str, Any]] = {
-    "source": {"marker": "+", "s": 14, "linewidths": 0.6, "alpha": 0.6},
-    "unlabelled": {"marker": "o", "s": 7, "linewidths": 0, "alpha": 0.8},
-    "labelled": {"marker": "^", "s": 34, "linewidths": 0.6, "edgecolors": "black"},
-}
-GROUP_NAMES = {
-    "source": "Source noise",
-    "unlabelled": "Unlabelled target",
-    "labelled": "Labelled target",
+MOST_TICKS = 10
+GROUPS: dict[str, tuple[str, dict[str, Any]]] = {
+    "source": ("Source noise", {"marker": "+", "ms": 3, "mew": 0.4, "alpha": 0.6}),
+    "unlabelled": ("Unlabelled target", {"marker": "o", "ms": 1.8, "alpha": 0.8}),
+    "labelled": (
+        "Labelled target",
+        {"marker": "^", "ms": 4, "mew": 0.4, "mec": "black", "zorder": 2.5},
+    ),
 }
 
 
-@style.theme()
+@style.drawing
 def correlation(traces: pd.DataFrame, spearman: pd.DataFrame) -> Figure:
     """A row per target: P_r against each loss across steps (the paper's view), then domains."""
-    style.require_rows(traces)
     coefficients = spearman.set_index(["target", "view", "loss"])
-    figure, axes = style.panels(4 * traces["target"].nunique(), 4, (3.3, 3.1), extra=(0, 0.9))
-    scales = {
-        ACROSS_STEPS: ("step", "viridis", "Training step (means over noise domains)"),
-        ACROSS_DOMAINS: ("delta", "cividis", "Noise scale δ (last step of each domain)"),
-    }
+    sheet = Sheet(4 * traces["target"].nunique(), 14, 20, columns=4)
     colours = {
-        view: ScalarMappable(Normalize(traces[column].min(), traces[column].max()), cmap)
-        for view, (column, cmap, _) in scales.items()
+        label: ScalarMappable(Normalize(traces[column].min(), traces[column].max()), cmap)
+        for column, cmap, label in SCALES.values()
     }
-    free = iter(axes)
+    free = iter(sheet.axes)
     for target, rows in traces.groupby("target", sort=False):
         bounds = intervals(with_ratio(rows), ["step"], "ratio").sort_values("step")
         for (view, points), loss in product(views(rows).items(), LOSSES):
             ax = next(free)
             if view == ACROSS_STEPS:
-                ax.vlines(points[loss], bounds["low"], bounds["high"], color="#BBBBBB", lw=0.8)
-            hue, palette, _ = scales[view]
-            shade = {"hue": hue, "palette": palette, "hue_norm": colours[view].norm}
-            dots = {"s": 18, "linewidth": 0, "zorder": 3, "legend": False}
-            sns.scatterplot(points, x=loss, y="ratio", ax=ax, **shade, **dots)
-            ax.axhline(1, color="#555555", linestyle="--", linewidth=0.8)
-            title = f"{style.wrap(target, 34)}\n{_rho(coefficients.loc[target, view, loss], view)}"
-            ax.set_title(title, fontsize=9)
-            ax.set(xlabel=LOSS_NAMES[loss], ylabel="Pᵣ (KTF / NNt accuracy)")
-            ax.xaxis.set_major_locator(MaxNLocator(4))
-    for half, (view, (_, _, label)) in enumerate(scales.items()):
-        own = [ax for index, ax in enumerate(axes) if index % 4 // 2 == half]
-        figure.colorbar(colours[view], ax=own, location="bottom", label=label, aspect=45, pad=0.03)
-    figure.suptitle(
-        f"Spearman's ρ. Grey bars and brackets are {CONFIDENCE:.0%} intervals over noise domains. "
-        "Above the dashed line, KTF beats NNt.",
-        fontsize=10,
+                ax.vlines(points[loss], bounds["low"], bounds["high"], color="#BBBBBB", lw=0.5)
+            column, _, label = SCALES[view]
+            shades = colours[label].to_rgba(points[column].to_numpy())
+            ax.scatter(points[loss], points["ratio"], 7, shades, linewidths=0, zorder=3)
+            ax.axhline(1, color=SLATE, linestyle="--", linewidth=0.6)
+            ax.locator_params(axis="x", nbins=3)
+            rho = _rho(coefficients.loc[target, view, loss])
+            sheet.name(ax, [target, view, rho], LOSS_NAMES[loss], "Pᵣ (KTF / NNt)")
+    sheet.arrange(
+        11,
+        "Across steps, a point is the mean over noise domains. Across domains, it is one domain's "
+        f"mean over the last third of training. ρ is Spearman's. Grey bars and brackets are "
+        f"{CONFIDENCE:.0%} intervals over noise domains. Above the dashed line, KTF beats NNt.",
     )
-    return figure
+    sheet.colour_bars(colours)
+    return sheet.figure
 
 
-@style.theme()
+@style.drawing
 def embeddings(embeddings: pd.DataFrame) -> Figure:
     """The t-SNE map of each target (rows) at each step (columns), coloured by class."""
-    figure, cells = _by_target_and_step(embeddings, (3.1, 3.1), extra=(1.6, 0))
-    for ax, rows, is_last in cells:
-        classes = _classes(embeddings.loc[embeddings["target"] == rows["target"].iloc[0], "class"])
-        many = len(classes) > len(style.PALETTE)
-        colours = sns.color_palette("cividis" if many else style.PALETTE, len(classes))
-        palette = dict(zip(classes, colours, strict=True))
-        for group, look in GROUPS.items():
-            points = rows[rows["group"] == group]
-            shades = np.array([palette[name] for name in points["class"]]).reshape(-1, 3)
-            ax.scatter(points["x"], points["y"], c=shades, rasterized=True, **look)
+    sheet, cells = _by_target_and_step(embeddings)
+    keys = {}
+    for ax, target, step, rows in cells:
+        classes = _classes(embeddings.loc[embeddings["target"] == target, "class"])
+        many = len(classes) > len(PALETTE)
+        colours = sns.color_palette("turbo" if many else PALETTE, len(classes))
+        points = rows[["x", "y"]].to_numpy()
+        for (group, name), own in rows.groupby(["group", "class"]).indices.items():
+            ax.plot(*points[own].T, ls="", color=colours[classes.index(name)], **GROUPS[group][1])
         # Colours alone cannot tell ten classes apart for every reader, so clusters are numbered.
         if len(classes) <= MOST_CLASS_NAMES:
-            short = all(len(name) <= 2 for name in classes)
-            numbers = {name: name if short else str(i) for i, name in enumerate(classes, 1)}
+            numbers, keys[target] = _numbered(target, classes)
             source = rows[rows["group"] == "source"].groupby("class")[["x", "y"]].median()
-            box = {"boxstyle": "round,pad=0.12", "facecolor": "white", "alpha": 0.8, "lw": 0}
-            for name, (x, y) in source.iterrows():
-                ax.text(x, y, numbers[name], ha="center", va="center", size=7, bbox=box)
-            if is_last:
-                ax.legend(
-                    [Line2D([], [], color=colour, marker="s", ls="") for colour in colours],
-                    classes if short else [style.wrap(f"{numbers[c]}: {c}", 22) for c in classes],
-                    title="Class",
-                    loc="center left",
-                    bbox_to_anchor=(1, 0.5),
-                    fontsize=8,
-                    ncols=ceil(len(classes) / 12),
+            box = {"boxstyle": "round,pad=0.1", "facecolor": "white", "alpha": 0.8, "lw": 0}
+            look: style.Options = {
+                "size": 0.8 * style.page().font_size,
+                "bbox": box,
+                "in_layout": False,
+            }
+            for name, x, y in source.itertuples():
+                ax.annotate(
+                    numbers[classes.index(name)], (x, y), (3, 3), textcoords="offset points", **look
                 )
-        ax.set(xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
-    handles = [
-        Line2D([], [], color="#555555", marker=str(look["marker"]), ls="", markeredgewidth=1)
-        for look in GROUPS.values()
+        frame(ax)
+        sheet.name(ax, [target, f"step {step}"])
+    sheet.arrange(None, "Colours are classes, and numbers mark the source's.", *keys.values())
+    marks: list[tuple[str, style.Options]] = [
+        (name, look | {"ms": 4, "alpha": 1}) for name, look in GROUPS.values()
     ]
-    style.legend(figure, handles, list(GROUP_NAMES.values()), "Numbers mark the source's classes.")
-    return figure
+    sheet.legend([(Line2D([], [], color=SLATE, ls="", **look), name) for name, look in marks])
+    return sheet.figure
 
 
-@style.theme()
+@style.drawing
 def alignment(alignment: pd.DataFrame) -> Figure:
-    """Cosines between the class means of source and target, per target (rows) and step."""
-    figure, cells = _by_target_and_step(alignment, (3.2, 3.2), extra=(0.9, 0))
+    """Cosines between the class means of source (x) and target (y), per target and step."""
+    sheet, cells = _by_target_and_step(alignment)
     colours = ScalarMappable(Normalize(-1, 1), sns.color_palette("vlag", as_cmap=True))
-    for ax, rows, _ in cells:
+    keys = {}
+    for ax, target, step, rows in cells:
         classes = _classes(rows["source_class"])
-        grid = rows.pivot(index="source_class", columns="target_class", values="cosine")
+        grid = rows.pivot(index="target_class", columns="source_class", values="cosine")
         grid = grid.reindex(index=classes, columns=classes)
-        # seaborn's heatmap would redraw the whole figure for every panel.
         ax.pcolormesh(grid, cmap=colours.get_cmap(), vmin=-1, vmax=1)
+        numbers, keys[target] = _numbered(target, classes)
         stride = ceil(len(classes) / MOST_TICKS)
-        names = [style.wrap(name, 18) for name in classes[::stride]]
         ticks = np.arange(0, len(classes), stride) + 0.5
-        ax.set_xticks(ticks, names, size=8, rotation=90 if max(map(len, names)) > 2 else 0)
-        ax.set_yticks(ticks, names, size=8)
-        ax.set(xlabel="Target class", ylabel="Source class", ylim=(len(classes), 0))
-        ax.set_title(f"{ax.get_title()}\nmean of diagonal {np.nanmean(np.diag(grid)):z.2f}", size=9)
+        ax.set_xticks(ticks, numbers[::stride])
+        ax.set_yticks([])
+        if sheet.beside(ax) is None:
+            ax.set_yticks(ticks, numbers[::stride])
+        ax.invert_yaxis()
         ax.grid(False)
-    figure.colorbar(colours, ax=figure.axes, label="Cosine between class means", pad=0.015)
-    return figure
+        diagonal = f"step {step}: {_signed(np.nanmean(np.diag(grid)))}"
+        sheet.name(ax, [target, diagonal], "Source class", "Target class")
+    sheet.arrange(None, "After each step stands the mean of the diagonal.", *keys.values())
+    sheet.colour_bars({"Cosine between class means": colours})
+    return sheet.figure
 
 
-def _rho(coefficient: pd.Series, view: str) -> str:
-    if np.isnan(coefficient["rho"]):
-        return f"{view}: ρ undefined"
-    text = f"{view}: ρ = {coefficient['rho']:z.2f}"
-    if np.isnan(coefficient["low"]):
-        return text
-    return f"{text} [{coefficient['low']:z.2f}, {coefficient['high']:z.2f}]"
+def _rho(coefficient: pd.Series) -> str:
+    rho, low, high = coefficient[["rho", "low", "high"]]
+    interval = "" if np.isnan(low) else f" [{_signed(low)},\N{NO-BREAK SPACE}{_signed(high)}]"
+    return "ρ undefined" if np.isnan(rho) else f"ρ = {_signed(rho)}{interval}"
+
+
+def _signed(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
 
 
 def _classes(names: pd.Series) -> list[str]:
@@ -151,19 +149,23 @@ def _classes(names: pd.Series) -> list[str]:
     return sorted(names.unique(), key=lambda name: str(name).zfill(20 * str(name).isdigit()))
 
 
+def _numbered(target: str, classes: list[str]) -> tuple[list[str], str]:
+    """Short marks for the classes and, unless they are the names, their key for the caption."""
+    if all(len(str(name)) <= 2 for name in classes):
+        return list(map(wrap, classes)), ""
+    key = ", ".join(f"{number} {name}" for number, name in enumerate(classes, 1))
+    return [str(number + 1) for number in range(len(classes))], f"Classes of {target}: {key}."
+
+
 def _by_target_and_step(
-    table: pd.DataFrame, size: tuple[float, float], extra: tuple[float, float]
-) -> tuple[Figure, list[tuple[Axes, pd.DataFrame, bool]]]:
-    """Lay out titled panels. Each comes with its rows, and whether it ends its target's row."""
-    style.require_rows(table)
-    targets, steps = table["target"].unique(), sorted(table["step"].unique())
-    figure, axes = style.panels(len(targets) * len(steps), len(steps), size, extra)
-    cells = []
-    for ax, (target, step) in zip(axes, product(targets, steps), strict=True):
-        rows = table[(table["target"] == target) & (table["step"] == step)]
-        ax.set_title(style.wrap(f"{target}, step {step}", 34))
-        if rows.empty:
-            ax.set_visible(False)
-        else:
-            cells.append((ax, rows, step == steps[-1]))
-    return figure, cells
+    table: pd.DataFrame,
+) -> tuple[Sheet, list[tuple[Axes, str, int, pd.DataFrame]]]:
+    """Lay out a row of panels for each target, with a panel for each step."""
+    cells = [
+        (target, step, rows)
+        for target, own in table.groupby("target", sort=False)
+        for step, rows in own.groupby("step")
+    ]
+    steps = table["step"].nunique()
+    sheet = Sheet(len(cells), 13, 20, steps if steps <= 4 else None)
+    return sheet, [(ax, *cell) for ax, cell in zip(sheet.axes, cells, strict=True)]

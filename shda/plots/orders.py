@@ -1,34 +1,52 @@
 """The orders in which the permutation studies relabel the source's classes."""
 
+import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from shda.plots import style
+from shda.plots.layout import Sheet
 
-MOST_ANNOTATED = 20
+MOST_ANNOTATED = 14
 
 
-@style.theme()
+@style.drawing
 def draw(orders: pd.DataFrame) -> Figure:
     """One grid per class count: a row for each order, holding the index given to each class."""
-    style.require_rows(orders)
-    figure, axes = style.panels(orders["classes"].nunique(), 3, (4.2, 3.8))
-    for ax, (count, rows) in zip(axes, orders.groupby("classes", sort=False), strict=True):
+    sheet = Sheet(orders["classes"].nunique(), 20, 26)
+    for ax, (count, rows) in zip(sheet.axes, orders.groupby("classes"), strict=True):
         grid = rows.pivot(index="order", columns="class", values="assigned")
-        annotated = count <= MOST_ANNOTATED
-        sns.heatmap(
-            grid,
-            ax=ax,
-            cmap="cividis",
-            annot=annotated,
-            fmt=".0f",
-            annot_kws={"size": min(9, 110 / count)},
-            linewidths=0.5 if annotated else 0,
-            cbar=not annotated,
-            cbar_kws={"label": "Assigned index"},
+        edges = [np.arange(size + 1) + 0.5 for size in grid.shape[::-1]]
+        ax.pcolormesh(*edges, grid, cmap="cividis")
+        ax.locator_params(nbins=10, integer=True, min_n_ticks=1)
+        ax.invert_yaxis()
+        ax.grid(False)
+        if count <= MOST_ANNOTATED:
+            size = style.page().font_size * min(style.SMALL, 0.7 * sheet.room(ax) / count)
+            for (y, x), index in np.ndenumerate(grid):
+                look: style.Options = {
+                    "color": "black" if index > (count + 1) / 2 else "white",
+                    "size": size,
+                }
+                ax.text(
+                    x + 1,
+                    y + 1,
+                    str(index),
+                    ha="center",
+                    va="center_baseline",
+                    in_layout=False,
+                    **look,
+                )
+        sheet.name(ax, [f"{count} classes"], "Source class", "Order")
+    sheet.arrange(min(1.5 * orders["order"].max() + 1, 16), "Order 1 is the true one.")
+    if orders["classes"].max() > MOST_ANNOTATED:
+        sheet.colour_bars(
+            {
+                "Assigned index, as a share of the classes": ScalarMappable(
+                    Normalize(0, 1), "cividis"
+                )
+            }
         )
-        ax.set(title=f"Index assigned to each of {count} classes")
-        ax.set(xlabel="Source class", ylabel="Order")
-        ax.tick_params(rotation=0)
-    return figure
+    return sheet.figure

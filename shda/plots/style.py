@@ -1,128 +1,163 @@
-"""The look that all figures share: theme, panels, each method's colour and marker, and saving."""
+"""What all figures share: their settings and theme, the handling of text, and saving."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from math import ceil
+from functools import wraps
 from pathlib import Path
-from zlib import crc32
+from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation, Transform
 
-from shda import registry
 from shda.core.files import atomic_path
 from shda.errors import InputError
-from shda.registry import METHODS, UNIVERSAL_METHODS, VARIANTS, Role
+from shda.plots.fonts import choose_fonts, small_font
+from shda.plots.wording import wrap
 
-DPI = 130
-
-PALETTE: tuple[str, ...] = (
-    registry.BLUE,
-    registry.ORANGE,
-    registry.GREEN,
-    registry.VERMILION,
-    registry.SKY,
-)
-PALETTE += (registry.PINK, registry.INDIGO, registry.WINE, registry.OLIVE, registry.SLATE)
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "h", "d")
-
-_LOOKS = {key: method.look for key, method in (METHODS | UNIVERSAL_METHODS | VARIANTS).items()}
-_SPARE_LOOKS = [(colour, marker) for marker in "hd8*" for colour in PALETTE]
+DPI = 200
+TEXT_WIDTH = 7.0
+"""The inches across both columns of a journal's page."""
+SMALL = 0.9
+"""The size of ticks and notes, as a share of the font size."""
+PAD = 0.5
+"""The font sizes between a panel and its title or label."""
+Options = dict[str, Any]
+"""Keyword arguments for matplotlib."""
+SAVING: dict[str, Options] = {
+    ".pdf": {"metadata": {"CreationDate": None}},
+    ".svg": {"metadata": {"Date": None}},
+    ".png": {"pil_kwargs": {"compress_level": 3}},
+}
 
 
 @dataclass(frozen=True)
-class Look:
-    """How a method is named and drawn."""
+class Page:
+    width: float | None = None
+    font_size: float = 8
 
-    name: str
-    colour: str
-    marker: str
+    @property
+    def em(self) -> float:
+        """The font size in inches."""
+        return self.font_size / 72
 
 
-def looks(runs: pd.DataFrame) -> dict[str, Look]:
-    """Each label's look, in order of appearance. It follows the method from figure to figure."""
-    found: dict[str, Look] = {}
-    for run in runs.drop_duplicates("label").itertuples():
-        start = crc32(run.method.encode()) % len(_SPARE_LOOKS)
-        choices = [own] if (own := _LOOKS.get(run.method)) else []
-        choices += _SPARE_LOOKS[start:] + _SPARE_LOOKS[:start]
-        taken = {(look.colour, look.marker) for look in found.values()}
-        colour, marker = next((choice for choice in choices if choice not in taken), choices[0])
-        name = f"{run.label} (ours)" if run.role == Role.OURS else run.label
-        found[run.label] = Look(name, colour, marker)
-    return found
+_PAGE = ContextVar("page", default=Page())  # noqa: B039
+page = _PAGE.get
+
+
+@contextmanager
+def settings(width: float | None = None, font_size: float | None = None) -> Iterator[None]:
+    """Draw figures exactly ``width`` inches wide, with text of ``font_size`` points.
+
+    By default the text has 8 points, and a figure is as wide as its panels need, up to 7 inches.
+    """
+    chosen = Page(width, Page.font_size if font_size is None else font_size)
+    if not (
+        1 <= chosen.font_size <= 72
+        and 18 * chosen.em <= (TEXT_WIDTH if width is None else width) <= 100
+    ):
+        raise InputError(
+            "A figure's font size is 1 to 72 points, and its width from a quarter of an inch for "
+            f"each point to 100 inches, not {chosen.font_size} and {width}."
+        )
+    token = _PAGE.set(chosen)
+    try:
+        yield
+    finally:
+        _PAGE.reset(token)
 
 
 @contextmanager
 def theme() -> Iterator[None]:
-    """Apply the shared style, as a context or a decorator. No text is read as mathematics."""
-    settings = {
-        **sns.axes_style("whitegrid"),
-        **sns.plotting_context("paper", font_scale=1.1),
-        "font.sans-serif": ["DejaVu Sans"],
+    """Apply the shared style, as a context or a decorator."""
+    size = page().font_size
+    rc = sns.axes_style("whitegrid") | {
+        "font.family": small_font(),
+        "font.size": size,
+        "axes.titlesize": size,
+        "axes.titley": 1.0,
+        "axes.titlepad": PAD * size,
+        "axes.labelpad": PAD * size,
+        "axes.linewidth": 0.6,
+        "axes.edgecolor": "#B0B0B0",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
         "grid.color": "#E8E8E8",
+        "grid.linewidth": 0.6,
         "legend.frameon": False,
+        "lines.linewidth": 0.9,
+        "lines.markersize": 0.45 * size,
+        "lines.markeredgewidth": 0,
+        "hatch.linewidth": 0.5,
         "pdf.fonttype": 42,
-        "text.parse_math": False,
+        "svg.hashsalt": "shda",
+        "text.parse_math": True,
         "text.usetex": False,
     }
-    with mpl.rc_context(settings):
+    for axis in "xy":
+        rc |= {f"{axis}tick.labelsize": SMALL * size, f"{axis}tick.major.size": 0}
+    with mpl.rc_context(rc), warnings.catch_warnings():
+        # choose_fonts says so once, where matplotlib would for each letter.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 
 
-def require_rows(table: pd.DataFrame) -> None:
-    if table.empty:
-        raise InputError("The figure's table has no rows, so there is nothing to draw.")
+def drawing(draw: Callable[..., Figure]) -> Callable[..., Figure]:
+    """Draw under the theme. Tables without rows mean that every run failed."""
+
+    @wraps(draw)
+    def themed(*arguments: Any, **named: Any) -> Figure:
+        tables = [one for one in (*arguments, *named.values()) if isinstance(one, pd.DataFrame)]
+        with theme():
+            if not all(table.empty for table in tables):
+                return draw(*arguments, **named)
+            figure = Figure((page().width or TEXT_WIDTH / 2, page().em), DPI)
+            return add_note(figure, "No run finished, so there is nothing to draw.")
+
+    return themed
 
 
-def panels(
-    count: int, columns: int, size: tuple[float, float], extra: tuple[float, float] = (0, 0)
-) -> tuple[Figure, list[Axes]]:
-    """A grid of ``count`` panels of ``size`` inches, with ``extra`` inches for legends."""
-    columns = min(count, columns)
-    rows = ceil(count / columns)
-    figure = Figure(
-        figsize=(columns * size[0] + extra[0], rows * size[1] + extra[1]), layout="constrained"
-    )
-    grid = figure.add_gridspec(rows, columns)
-    return figure, [figure.add_subplot(grid[index]) for index in range(count)]
+def from_top(figure: Figure) -> Transform:
+    """Inches from the top left corner, which stays put as strips are added below."""
+    return figure.dpi_scale_trans + ScaledTranslation(0, 1, figure.transFigure)  # type: ignore[arg-type]
 
 
-def wrap(text: object, width: int) -> str:
-    return textwrap.fill(str(text), width)
+def extend(figure: Figure, inches: float) -> None:
+    """Add a strip to the bottom of the figure."""
+    share = figure.get_figheight() / (figure.get_figheight() + inches)
+    figure.set_figheight(figure.get_figheight() + inches)
+    for ax in figure.axes:
+        left, bottom, width, height = ax.get_position(original=True).bounds
+        ax.set_position((left, 1 - (1 - bottom) * share, width, height * share))
 
 
-def legend(figure: Figure, handles: Sequence[Artist], names: Sequence[str], title: str) -> None:
-    """Put one legend under all panels, in as many columns as fit."""
-    names = [wrap(name, 30) for name in names]
-    longest = max(len(line) for name in names for line in name.splitlines() or [""])
-    most = max(1, int(figure.get_figwidth() / (0.65 + 0.075 * longest)))
-    rows = ceil(len(names) / most)
-    figure.set_figheight(figure.get_figheight() + 0.2 * rows + 0.3)
-    figure.legend(
-        handles,
-        names,
-        loc="outside lower center",
-        ncols=ceil(len(names) / rows),
-        title=wrap(title, int(14 * figure.get_figwidth())),
-        title_fontsize="small",
-        handlelength=2.6,
-        columnspacing=1.4,
-    )
+@theme()
+def add_note(figure: Figure, note: str) -> Figure:
+    """Write a line under the figure, for what a reader must not miss."""
+    if note:
+        width, height = figure.get_size_inches()
+        lines = wrap(note, width / page().em)
+        place: Options = {"ha": "center", "va": "top", "transform": from_top(figure)}
+        choose_fonts(
+            [figure.text(width / 2, -height, lines, size=SMALL * page().font_size, **place)]
+        )
+        extend(figure, (1.15 * len(lines.splitlines()) + 0.4) * page().em)
+    return figure
 
 
 @theme()
 def save(figure: Figure, paths: Sequence[str | Path]) -> None:
     """Write a file for each path, in its suffix's format. The same figure gives the same bytes."""
+    known = figure.canvas.get_supported_filetypes()
     for path in paths:
-        undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}.get(Path(path).suffix)
+        suffix = Path(path).suffix.lower()
+        if suffix[1:] not in known:
+            raise InputError(f"Cannot save {path}: the suffix must be one of {', '.join(known)}.")
         with atomic_path(path) as partial:
-            figure.savefig(partial, dpi=DPI, metadata=undated)
-        # The layout is the slow part, and the next file can keep the one just found.
-        figure.set_layout_engine(None)
+            figure.savefig(partial, dpi=DPI, **SAVING.get(suffix, {}))
