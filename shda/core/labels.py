@@ -8,6 +8,7 @@ import numpy as np
 from shda.errors import InputError
 
 UNLABELLED = -1
+UNKNOWN = -1
 MAX_CLASSES = 1000
 # What None, NaN, pd.NA, NaT and a masked entry print as.
 MISSING = ("None", "nan", "<NA>", "NaT", "--")

@@ -5,10 +5,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from shda.core.estimator import CheckedEstimator, check_columns, columns_of, width_of
-from shda.core.labels import UNLABELLED, encode_labels
+from shda.core.labels import UNKNOWN, UNLABELLED, encode_labels
 from shda.errors import InputError
-
-UNKNOWN = -1
 
 
 class Decision(NamedTuple):
@@ -62,7 +60,7 @@ class UniversalEstimator(CheckedEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return each row's class, or -1 if it is unknown. Text classes come as objects."""
+        """Return each row's class, or -1 if it is unknown: among text classes, the text "-1"."""
         return self._labels(self._decide(self._check_new_rows(X)))
 
     def predict_known(self, X: Any) -> np.ndarray:
@@ -86,5 +84,7 @@ class UniversalEstimator(CheckedEstimator):
         kind = self.classes_.dtype.kind
         holds_unknown = np.int64 if kind in "biu" else np.float64 if kind == "f" else object
         labels = self.classes_.astype(holds_unknown)[decision.codes]
-        labels[~decision.accepted] = UNKNOWN
+        # Labels of one type can be sorted and stored. No class can be named -1, even as text.
+        as_text = str(UNKNOWN).encode() if isinstance(labels[0], bytes) else str(UNKNOWN)
+        labels[~decision.accepted] = as_text if holds_unknown is object else UNKNOWN
         return labels

@@ -10,6 +10,7 @@ import pytest
 import torch
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import classification_report
 
 from shda import Run, fit_many, universal
 from shda.analysis.open_set import auroc
@@ -49,11 +50,24 @@ def test_fits_repeat_clone_and_pickle_without_side_effects(model):
     np.testing.assert_array_equal(X, rows)
 
 
-@pytest.mark.parametrize("names", [np.array(list("abcd")), np.uint8([1, 5, 9, 200])])
-def test_class_names_and_feature_units_do_not_matter(model, names):
+@pytest.mark.parametrize(
+    ("names", "unknown"), [(np.array(list("abcd")), "-1"), (np.uint8([1, 5, 9, 200]), -1)]
+)
+def test_class_names_and_feature_units_do_not_matter(model, names, unknown):
     codes = model.fit(X, X_source=XS, y_source=YS).transduction_
     labels = model.fit(X * 2.0**70, X_source=XS * 2.0**70, y_source=names[YS]).transduction_
-    assert labels.tolist() == [-1 if code == -1 else names[code] for code in codes]
+    assert labels.tolist() == [unknown if code == -1 else names[code] for code in codes]
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series, pd.Categorical])
+def test_text_predictions_can_be_sorted_scored_and_stored(kind, tmp_path):
+    names = np.array(["ant", "bee", "cat", "unknown", "-1"])
+    model = universal.OpenPrototypes().fit(X, X_source=XS, y_source=kind(names[YS].tolist()))
+    labels = model.predict(X)
+    assert np.unique(labels).tolist() == ["-1", "ant", "bee", "cat"]
+    assert classification_report(names[Y], labels, output_dict=True)["-1"]["recall"] == 1
+    pd.DataFrame({"label": labels}).to_parquet(tmp_path / "labels.parquet")
+    assert pd.read_parquet(tmp_path / "labels.parquet").label.tolist() == labels.tolist()
 
 
 def test_the_smallest_problem(model):
