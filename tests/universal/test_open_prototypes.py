@@ -4,29 +4,52 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from benchmarks.universal import STANDARD_SPLIT, TASKS, run, shuffled_orders, standard_order
+from benchmarks import universal as benchmark
+from shda.analysis.open_set import mark_unknown
+from shda.core.arrays import unit_rows
 from shda.data.digits import digits
 from shda.universal import OpenPrototypes, open_prototypes
-from shda.universal.open_prototypes import otsu_means, rejection_threshold
+from shda.universal.open_prototypes.constants import Constants
+from shda.universal.open_prototypes.overlap import cheapest_cut, segregation
+from shda.universal.open_prototypes.prototypes import rejection_threshold
 from tests.problems import blobs
 
-
-def test_otsu_means():
-    assert otsu_means(np.array([9, 1, 2, 8, 3])) == (2, 8.5)
+ROUND = Constants(cautious=0.5, bold=0.6, doubt=0.4, evidence=(0.05, 0.15), false_alarm_cost=3)
 
 
 @pytest.mark.parametrize(
-    ("scores", "threshold"),
+    ("scores", "source", "threshold"),
     [
-        ([0.25, 0.75], 0.5),  # Half are near chance: Otsu's cut.
-        ([0.55, 0.75], 0.2),  # None is: the chance level.
-        ([0.25] + [0.75] * 7, 0.35),  # An eighth are: half way between.
-        ([0.2, 0.3], 0.4),  # All are: above both groups.
-        ([0.5] + [1.0] * 99, 0.6),  # Perfect matches leave no doubt about one stray row.
+        ([0.1] * 5 + [0.8] * 5, [0.7], 0.6 * 0.8),  # Many are in doubt: bold.
+        ([0.4] * 5 + [0.8] * 5, [0.7], 0.5 * 0.8**2),  # None is: cautious.
+        ([0.1] * 1 + [0.8] * 9, [0.7], 0.4),  # A tenth are: half way between.
+        ([0.1, 0.2], [0.7], 0.6 * 0.7),  # All are: the source says how known rows score.
+        ([0.1] * 5 + [0.8] * 5, [0.2, 0.2, 0.9], 0.2),  # The source's own rows score low.
     ],
 )
-def test_threshold(scores, threshold):
-    assert rejection_threshold(np.array(scores), chance=0.2) == pytest.approx(threshold)
+def test_the_threshold_between_shifted_domains(scores, source, threshold):
+    assert rejection_threshold(np.array(scores), np.array(source), ROUND) == pytest.approx(
+        threshold
+    )
+
+
+def test_the_threshold_between_overlapping_domains():
+    def cut(scores, known, weights=1.0):
+        known = np.array(known, float)
+        return cheapest_cut(np.array(scores), known, weights * np.ones(len(known)), ROUND)
+
+    known = [3, *[10] * 9]
+    assert cut(known, known) == pytest.approx(3, abs=0.01)  # Nothing stands out.
+    assert cut([1, 1, 4, 10], known) == 5  # Half the median is the most.
+    assert cut([1, 1, 4, 10], [4, 4, 10, 10, 10]) == pytest.approx(4, abs=0.01)
+    assert cut([1, 1, 4, 10], [4, 4, 10, 10, 10], np.array([0, 0, 1, 1, 1])) == 5
+
+
+def test_segregation_sees_a_shift_and_not_private_classes():
+    X, y = blobs([200] * 3, width=24)
+    source, target = X[:300][y[:300] != 0], X[300:][y[300:] != 2]
+    assert segregation(unit_rows(target), unit_rows(source)) < 0.03
+    assert segregation(unit_rows(target + 0.4), unit_rows(source)) > 2 * ROUND.segregation
 
 
 @pytest.mark.parametrize(("width", "per_class"), [(200, 30), (24, 4), (10, 30)])
@@ -34,13 +57,27 @@ def test_threshold(scores, threshold):
     "split", [(4, 3, 3), (10, 0, 0), (5, 5, 0), (0, 5, 5), (9, 0, 1), (1, 1, 1)]
 )
 def test_every_kind_of_split(width, per_class, split):
-    X, y = blobs([2 * per_class] * 10, width, spread=0.2)
-    X, y = X[np.argsort(y)], np.sort(y)
-    common, known, used = np.cumsum(split)
-    half = np.arange(len(y)) % 2 == 0
-    source, target = half & (y < known), ~half & ((y < common) | ((y >= known) & (y < used)))
-    model = OpenPrototypes().fit(X[target] + 0.05, X_source=X[source], y_source=y[source])
-    assert (model.transduction_ == np.where(y < common, y, -1)[target]).mean() > 0.97
+    X, y, X_source, y_source, _ = benchmark.clusters(width, split, per_class)
+    model = OpenPrototypes().fit(X, X_source=X_source, y_source=y_source)
+    assert (model.transduction_ == mark_unknown(y, y_source)).mean() > 0.97
+
+
+def test_without_a_shift_a_class_may_have_any_shape():
+    rng, y = np.random.default_rng(0), np.tile([0, 1, 2], 300)
+    angles = rng.uniform(0, 2 * np.pi, len(y))
+    rings = np.array([1, 5, 3])[y, None] * np.c_[np.cos(angles), np.sin(angles)]
+    source = (y < 2) & (np.arange(len(y)) < 450)
+    model = OpenPrototypes().fit(rings[450:], X_source=rings[source], y_source=y[source])
+    assert model.rule_ == "overlap"
+    assert (model.transduction_ == mark_unknown(y[450:], [0, 1])).mean() > 0.95
+    np.testing.assert_array_equal(model.predict(rings[450:]), model.transduction_)
+
+
+def test_many_equal_rows_and_other_class_shares_are_no_sign_of_a_new_class():
+    y_source, y = np.repeat([0, 1, 2], [200, 30, 100]), np.repeat([0, 1, 3], [30, 200, 50])
+    patterns = np.eye(20)
+    model = OpenPrototypes().fit(patterns[y], X_source=patterns[y_source], y_source=y_source)
+    np.testing.assert_array_equal(model.transduction_, mark_unknown(y, y_source))
 
 
 def test_an_unknown_class_behind_a_known_one_in_the_plane():
@@ -51,11 +88,14 @@ def test_an_unknown_class_behind_a_known_one_in_the_plane():
     assert (model.transduction_ == np.where(y < 2, y, -1)[60:]).mean() > 0.95
 
 
-def test_a_large_target_is_sampled_and_predicted_in_blocks(monkeypatch):
-    monkeypatch.setattr(open_prototypes, "GRAPH_ROWS", 60)
+@pytest.mark.parametrize(("limit", "rule"), [(-1, "prototypes"), (2, "overlap")])
+def test_large_domains_are_sampled_and_predicted_in_blocks(monkeypatch, limit, rule):
+    monkeypatch.setattr(OpenPrototypes, "constants", Constants(segregation=limit))
+    monkeypatch.setattr(open_prototypes, "GRAPH_ROWS", 120)
     monkeypatch.setattr(open_prototypes, "ROWS_PER_BLOCK", 70)
     X, y = blobs([60] * 4, width=24, spread=0.2)
     model = OpenPrototypes().fit(X, X_source=X[y < 3], y_source=y[y < 3])
+    assert model.rule_ == rule
     np.testing.assert_array_equal(model.transduction_, np.where(y < 3, y, -1))
 
 
@@ -68,13 +108,24 @@ def test_degenerate_rows_give_finite_scores(X):
 
 @pytest.mark.slow
 def test_office31(real_data):
-    def mean(metric, orders, split):
-        return np.mean([run(OpenPrototypes(), t, o, split)[metric] for o in orders for t in TASKS])
+    def mean(orders, split):
+        problems = (benchmark.shifted(task, o, split) for task in benchmark.TASKS for o in orders)
+        return np.mean([benchmark.run(OpenPrototypes(), problem).main for problem in problems])
 
-    assert mean("h_score", [standard_order()], STANDARD_SPLIT) >= 92.5
-    assert mean("h_score", shuffled_orders(range(10)), STANDARD_SPLIT) >= 82
-    assert mean("rejected", [standard_order()], (31, 0, 0)) < 5
-    assert mean("rejected", [standard_order()], (10, 21, 0)) < 5
+    standard = [benchmark.standard_order()]
+    assert mean(standard, (10, 10, 11)) >= 93
+    assert mean(benchmark.shuffled_orders(range(10)), (10, 10, 11)) >= 84
+    assert mean(standard, (31, 0, 0)) < 5
+    assert mean(standard, (10, 21, 0)) < 5
+
+
+@pytest.mark.parametrize("name", ["soybean", "ecoli"])
+def test_tables_score_above_the_nearest_neighbour_rule(real_data, name):
+    ours, theirs = (
+        np.mean([benchmark.run(model, benchmark.halved(name, t, 0.3)).h_score for t in range(3)])
+        for model in (OpenPrototypes(), benchmark.NearestNeighbourRule())
+    )
+    assert ours > theirs
 
 
 def test_an_offset_between_the_domains_does_not_reject_everything():

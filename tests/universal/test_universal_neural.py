@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from torch import nn, tensor
 from torch.testing import assert_close
 
-from benchmarks.universal import STANDARD_SPLIT, TASKS, run, standard_order
+from benchmarks.universal import STANDARD_SPLIT, TASKS, run, shifted, standard_order
 from shda.core.device import reverse_gradient
 from shda.errors import InputError
 from shda.universal import OSBP, SUAN, UAN, OVANet, SourceOnly, layers, loop, uan
@@ -134,12 +134,12 @@ def test_bad_settings_are_named(setting):
 @pytest.mark.slow
 def test_the_register_on_amazon_to_dslr(real_data):
     model = SUAN(random_state=0)
-    run(model, TASKS[0], standard_order(), STANDARD_SPLIT)
+    run(model, shifted(TASKS[0], standard_order(), STANDARD_SPLIT))
     common = np.isin(model.classes_, standard_order()[:10])
     assert model.register_[common].mean() > 3 * model.register_[~common].mean()
 
 
 def test_osbp_does_not_diverge_on_office31(real_data):
-    result = run(OSBP(random_state=0), TASKS[0], standard_order(), STANDARD_SPLIT)
+    result = run(OSBP(random_state=0), shifted(TASKS[0], standard_order(), STANDARD_SPLIT))
     assert result.common_accuracy > 70
     assert result.h_score > 50

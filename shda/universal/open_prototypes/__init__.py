@@ -1,0 +1,122 @@
+"""OpenPrototypes: universal adaptation by neighbours and class means, without a network."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from shda.core.arrays import unit_rows
+from shda.errors import InputError
+from shda.universal.base import Decision, UniversalEstimator
+from shda.universal.open_prototypes.constants import Constants
+from shda.universal.open_prototypes.graph import Graph
+from shda.universal.open_prototypes.overlap import (
+    OverlapRule,
+    offset_direction,
+    segregation,
+    without,
+)
+from shda.universal.open_prototypes.prototypes import PrototypeRule
+from shda.universal.open_prototypes.space import Sphere, principal_axes
+
+GRAPH_ROWS = 20_000
+ROWS_PER_BLOCK = 4096
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class OpenPrototypes(UniversalEstimator):
+    """Judges a row by the source rows around it or, if the domains lie apart, by the class means.
+
+    Rows are scaled to length 1, centred between the domains, and reduced by PCA. A graph joins
+    each to its nearest, with weight cosine ** *affinity_power*. Names in italics are fields of
+    :class:`~shda.universal.open_prototypes.constants.Constants`.
+
+    **Overlap.** The direction of any offset between the domains is taken out. If neighbours from
+    different domains then differ by less than *segregation* in their share of source neighbours,
+    both domains form one graph.
+
+    1. "Is a source row" is smoothed over the graph, as far as *reach*. A row's score is that
+       density, divided by its distance d to the nearest source row.
+    2. The nearest source rows vote on its class, with weight d ** −*vote_power*.
+    3. Held-out source rows show how known rows score. If a cut rejects a share r of the target
+       and f of those, the threshold maximises r − f − *false_alarm_cost* · f². It never passes
+       *ceiling* times their median.
+
+    **Prototypes.** Otherwise:
+
+    1. Rows are whitened by N + mean(diag N) · I + *shift_weight* · s sᵀ. N is the source's scatter
+       within its K classes, plus min(K · *total_weight*, 1) times both domains' second moments.
+       The shift s is the difference of the domains' means. If the target seems to have fewer than
+       *many_classes*, s leads from the class means to the half of its rows that match them best.
+    2. Target rows are smoothed over their graph. A row's class is that of the nearest class mean,
+       and its score is that cosine, smoothed again.
+    3. Known rows score k: the scores' 95th percentile, or a source row's mean cosine with its
+       class if that is more. As the share of scores below *doubt* · k grows through *evidence*,
+       the threshold moves from *cautious* · k² to *bold* · k. It never passes the *source_loss*
+       quantile of the source rows' cosines, so weak features reject little.
+
+    It has no random outcome. Of a domain above 20,000 rows, a fixed sample forms the graph.
+
+    Parameters
+    ----------
+    neighbours : int
+    smoothing : float
+        The neighbours' share in each round of smoothing rows and scores, below 1.
+    components : int
+        Dimensions kept by PCA, or twice the number of classes if that is more.
+
+    Attributes
+    ----------
+    rule_ : {"overlap", "prototypes"}
+    threshold_ : float
+        A row is unknown if its score is below this.
+    """
+
+    neighbours: int = 10
+    smoothing: float = 0.9
+    components: int = 128
+
+    constants: ClassVar[Constants] = Constants()
+
+    def _fit(self, X: np.ndarray, X_source: np.ndarray, y_source: np.ndarray) -> Decision:
+        if self.smoothing >= 1:
+            raise InputError(f"smoothing must be below 1, not {self.smoothing!r}.")
+        constants, sample = self.constants, X[_sample(len(X))]
+        self._sphere = Sphere(sample, X_source, y_source, constants.narrow_width)
+        target, source = self._sphere(sample), self._sphere(X_source)
+        self._centre = (target.mean(axis=0) + source.mean(axis=0)) / 2
+        both = unit_rows(np.vstack([target, source]) - self._centre)
+        self._axes = principal_axes(both, max(self.components, 2 * len(self.classes_)))
+        target, source = np.split(unit_rows(both @ self._axes), [len(target)])
+
+        graph_of = partial(Graph, neighbours=self.neighbours, power=constants.affinity_power)
+        self._rule: OverlapRule | PrototypeRule
+        self._offset = offset_direction(target, source)
+        aligned = without(self._offset, target), without(self._offset, source)
+        if segregation(*aligned) < constants.segregation:
+            kept = np.union1d(_sample(len(source)), np.unique(y_source, return_index=True)[1])
+            graph = graph_of(np.vstack([aligned[0], aligned[1][kept]]))
+            self.rule_, self._rule = "overlap", OverlapRule(graph, y_source[kept], constants)
+        else:
+            rule = PrototypeRule(target, source, y_source, graph_of, self.smoothing, constants)
+            self.rule_, self._rule = "prototypes", rule
+            self._offset = 0 * self._offset
+        self.threshold_ = self._rule.threshold
+        return self._decision(*self._rule.fitted) if len(target) == len(X) else self._decide(X)
+
+    def _decide(self, X: np.ndarray) -> Decision:
+        blocks = [
+            self._rule.judge(
+                without(self._offset, (self._sphere(block) - self._centre) @ self._axes)
+            )
+            for block in np.split(X, range(ROWS_PER_BLOCK, len(X), ROWS_PER_BLOCK))
+        ]
+        return self._decision(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def _decision(self, codes: np.ndarray, scores: np.ndarray) -> Decision:
+        return Decision(codes, scores, scores >= self.threshold_)
+
+
+def _sample(n_rows: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:GRAPH_ROWS])

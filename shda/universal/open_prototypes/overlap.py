@@ -1,0 +1,102 @@
+"""The rule for domains whose rows lie among each other: unknown is where source rows are scarce."""
+
+import numpy as np
+
+from shda.core.arrays import evenly_spaced, unit_rows
+from shda.universal.open_prototypes.constants import Constants
+from shda.universal.open_prototypes.graph import Graph, edges, links, nearest
+
+FOLDS = 5
+TESTED_ROWS = 1000
+TESTED_NEIGHBOURS = 8
+LEAST_SOURCE_ROWS = 50
+LEAST_PAIRS = 10
+# Equal rows are common in tables, and must not make a weight infinite.
+LEAST_DISTANCE = 0.05
+
+
+def offset_direction(target: np.ndarray, source: np.ndarray) -> np.ndarray:
+    """The mean direction from source rows to target rows that are their mutual neighbours.
+
+    A class that one domain lacks has few such pairs, so it does not pass for an offset.
+    """
+    target, source = evenly_spaced(target, TESTED_ROWS), evenly_spaced(source, TESTED_ROWS)
+    forth = links(nearest(target, TESTED_NEIGHBOURS, source)[1], len(target))
+    back = links(nearest(source, TESTED_NEIGHBOURS, target)[1], len(source))
+    pairs = forth.minimum(back.T)
+    return unit_rows((pairs.sum(axis=0) @ target - pairs.sum(axis=1) @ source)[None])[0]
+
+
+def without(direction: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return unit_rows(rows - np.outer(rows @ direction, direction))
+
+
+def segregation(target: np.ndarray, source: np.ndarray) -> float:
+    """How far the domains keep apart where they meet: from 0, well mixed, to 1.
+
+    Take a source row and a target row that are each other's neighbours. Without a shift, source
+    rows are as common among the other neighbours of one as of the other, whatever classes either
+    domain lacks. This is the mean difference of the two shares, less its standard error.
+    """
+    if len(source) < LEAST_SOURCE_ROWS:
+        return 1
+    target, source = evenly_spaced(target, TESTED_ROWS), evenly_spaced(source, TESTED_ROWS)
+    _, indices = nearest(np.vstack([target, source]), TESTED_NEIGHBOURS)
+    n, graph = len(target), links(indices, len(indices))
+    of_source, of_target = graph.minimum(graph.T)[n:, :n].nonzero()
+    if len(of_source) < LEAST_PAIRS:
+        return 1
+    counts = (indices >= n).sum(axis=1)
+    gaps = (counts[n + of_source] - (counts[of_target] - 1)) / (TESTED_NEIGHBOURS - 1)
+    return float(gaps.mean() - gaps.std() / np.sqrt(len(gaps)))
+
+
+class OverlapRule:
+    """Judges a row by the source rows around it. ``graph`` has the target's rows, then those."""
+
+    def __init__(self, graph: Graph, y: np.ndarray, constants: Constants) -> None:
+        n = len(graph.rows) - len(y)
+        self.graph, self.source, self.y, self.constants = graph, graph.rows[n:], y, constants
+        folds = np.zeros((len(graph.rows), FOLDS), np.float32)
+        folds[n + np.argsort(y, kind="stable"), np.arange(len(y)) % FOLDS] = 1
+        densities = graph.smooth(folds, constants.reach)
+        self.density = densities.mean(axis=1)
+
+        # Without its own fold, a source row scores as a known target row would.
+        around = graph.own_shares[n:]
+        others = ((around @ densities) * (1 - folds[n:])).sum(axis=1) / (FOLDS - 1)
+        _, held_out = self._judge(others, *nearest(self.source, graph.neighbours))
+        # A class counts by the odds of target rows in it, so one that the target lacks does not.
+        share = np.bincount(y, around[:, :n].sum(axis=1)) / np.bincount(y)
+        self.fitted = self._judge(
+            graph.own_shares[:n] @ self.density,
+            *nearest(self.source, graph.neighbours, graph.rows[:n]),
+        )
+        self.threshold = cheapest_cut(self.fitted[1], held_out, (share / (1 - share))[y], constants)
+
+    def judge(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's class and score."""
+        density = self.graph.shares(rows) @ self.density
+        return self._judge(density, *nearest(self.source, self.graph.neighbours, rows))
+
+    def _judge(
+        self, density: np.ndarray, distances: np.ndarray, indices: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        distances = np.hypot(distances, LEAST_DISTANCE)
+        votes = edges(distances**-self.constants.vote_power, self.y[indices], self.y.max() + 1)
+        return votes.argmax(axis=1), density / distances[:, 0]
+
+
+def cheapest_cut(
+    scores: np.ndarray, known: np.ndarray, weights: np.ndarray, constants: Constants
+) -> float:
+    """The cut that rejects the most ``scores`` for the least weight of ``known`` ones."""
+    scores, order = np.sort(scores), np.argsort(known)
+    known, lost = known[order], np.cumsum(np.r_[0, weights[order] + 1e-9])
+    lost /= lost[-1]
+    rejected = np.searchsorted(scores, scores) / len(scores)
+    alarms = lost[np.searchsorted(known, scores)]
+    cut = scores[np.argmax(rejected - alarms - constants.false_alarm_cost * alarms**2)]
+    typical = known[np.searchsorted(lost[1:], 0.5)]
+    # A row that lies on the cut must not change sides by rounding.
+    return float(min(0.999 * cut, constants.ceiling * typical))
