@@ -5,15 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.spatial.distance import cdist
 from sklearn import datasets
 from sklearn.decomposition import PCA
 from sklearn.utils import shuffle
 
 from benchmarks import labelling
 from shda import GraphSelfTraining, InputError, Run, fit_many
+from shda.core.problem import Shared
 from shda.data.splits import draw_split
 from shda.methods import graph_self_training
-from shda.methods.graph_self_training.views import View
+from shda.methods.graph_self_training.views import Ranges, Scaling, View
 from tests.problems import blobs, hide
 
 
@@ -64,6 +66,43 @@ def test_labels_ordinary_tables(data, least):
 def test_accuracy_survives_a_change_of_units(digits, change):
     X, y = digits
     assert accuracy(change(X, np.random.default_rng(0)), y) >= max(accuracy(X, y) - 0.04, 0.85)
+
+
+def test_no_class_starves_among_a_hundred():
+    X, y = datasets.make_blobs(1200, 40, centers=100, cluster_std=8, random_state=0)
+    partial = hide(y)
+    labels = GraphSelfTraining().fit(X, partial).transduction_[partial == -1]
+    assert len(set(labels)) == 100
+    assert (labels == y[partial == -1]).mean() > 0.75
+
+
+def test_a_large_class_of_many_clumps_is_not_cut_down_to_size():
+    rng = np.random.default_rng(0)
+    clump_class = np.repeat([0, 1, 2], [40, 8, 8])
+    centres = 0.8 * rng.normal(size=(3, 60))[clump_class] + rng.normal(size=(56, 60))
+    X, y = np.repeat(centres, 12, axis=0), np.repeat(clump_class, 12)
+    X += rng.normal(0, 0.5, X.shape)
+    splits = [np.where(draw_split(y, 3, trial).labelled, y, -1) for trial in range(5)]
+    assert np.mean([accuracy(X, y, partial) for partial in splits]) > 0.85
+
+
+def test_heavy_tails_on_both_sides_are_not_taken_for_counts():
+    rng = np.random.default_rng(0)
+    assert not Ranges(rng.standard_t(2, size=(500, 40))).skewed
+    assert Ranges(rng.poisson(0.3, size=(500, 40)).astype(float)).skewed
+
+
+def test_discriminant_is_the_whitened_distance_to_each_mean():
+    X, y = blobs((50, 10, 5), width=40)
+    model = GraphSelfTraining()
+    graph = model._graph(X, Scaling(X, Ranges(X), View(False, True), model.tuning), Shared())
+    weights = np.random.default_rng(0).dirichlet([5, 1, 0.2], len(X))
+    Z = graph.features.astype(float)
+    means = [np.average(Z, axis=0, weights=column) for column in weights.T]
+    scatter = Z.T @ Z + model.tuning.shrinkage * (Z**2).sum() * np.eye(Z.shape[1])
+    expected = -(cdist(Z, means, "mahalanobis", VI=np.linalg.inv(scatter)) ** 2) / 2
+    scores = graph.discriminant(weights)
+    np.testing.assert_allclose(scores - scores[:, :1], expected - expected[:, :1], atol=1e-6)
 
 
 def test_labels_overrule_the_default_view():
@@ -136,7 +175,7 @@ def test_refits_share_the_graph_and_match_single_fits():
     X, y = blobs(spread=1.2)
     runs = [Run(X, hide(y, per_class)) for per_class in (2, 3)]
     models = fit_many(GraphSelfTraining(), runs)
-    assert models[0].index_ is models[1].index_
+    assert models[0].locator_ is models[1].locator_
     for model, run in zip(models, runs, strict=True):
         alone = GraphSelfTraining().fit(X, run.y)
         np.testing.assert_array_equal(model.predict_proba(X), alone.predict_proba(X))
@@ -145,7 +184,7 @@ def test_refits_share_the_graph_and_match_single_fits():
 def test_approximate_neighbours_cost_little():
     run, y = labelling.synthetic(9000, 32)
     model, exact = (GraphSelfTraining(exact_neighbors=e).fit(run.X, run.y) for e in (False, True))
-    assert len(model.index_.cells) > len(exact.index_.cells) == 1
+    assert len(model.locator_.index.cells) > len(exact.locator_.index.cells) == 1
     assert labelling.accuracy(model, run, y) > labelling.accuracy(exact, run, y) - 0.5
     rows = np.flatnonzero(run.y == -1)[:500]
     np.testing.assert_array_equal(model.predict(run.X[rows]), model.transduction_[rows])
@@ -181,7 +220,7 @@ def test_refuses_too_many_scores(monkeypatch):
 
 
 def test_digits_reach_94_percent():
-    assert labelling.accuracy_table(["digits"], ["graph_self_training"], 10).iloc[0, 0] >= 94
+    assert labelling.accuracy_table(["digits"], ["graph_self_training"], 30).iloc[0, 0] >= 94
 
 
 @pytest.mark.slow

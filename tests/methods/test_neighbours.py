@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from shda.methods.graph_self_training.neighbours import Index, interpolation, nearest, random_walk
+from shda.methods.graph_self_training.neighbours import Index, interpolate, nearest, random_walk
 
 
 def points(n_rows, width=4, seed=0):
@@ -31,13 +31,13 @@ def test_cells_find_nearly_all_neighbours():
 @pytest.mark.parametrize("n_rows", [1, 2, 50])
 def test_walk_is_stochastic_on_symmetric_edges(n_rows):
     X = points(n_rows)
-    walk = random_walk(nearest(X, X, 10), 4).toarray()
+    walk = random_walk(nearest(X, X, 10), 4, decay=3).toarray()
     np.testing.assert_allclose(walk.sum(axis=1), 1, rtol=1e-5)
     np.testing.assert_array_equal(walk > 0, walk.T > 0)
 
 
 def test_interpolation_returns_a_point_to_itself():
     X = points(50)
-    weights = interpolation(nearest(X, X, 10), len(X))
+    weights = interpolate(nearest(X, X, 10), np.eye(len(X)))
     assert weights.diagonal().min() > 0.9
     np.testing.assert_allclose(weights.sum(axis=1), 1, rtol=1e-5)

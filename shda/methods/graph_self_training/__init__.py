@@ -1,6 +1,7 @@
 """GraphSelfTraining: label diffusion on the target's own graph, then self-training."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import log_softmax
@@ -9,9 +10,10 @@ from shda.core.problem import Problem, Shared
 from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
 from shda.methods.graph_self_training.graph import Graph
-from shda.methods.graph_self_training.neighbours import interpolation
+from shda.methods.graph_self_training.neighbours import interpolate
 from shda.methods.graph_self_training.propagation import propagate
-from shda.methods.graph_self_training.views import choose_scaling, sample_rows
+from shda.methods.graph_self_training.tuning import Tuning
+from shda.methods.graph_self_training.views import Scaling, choose_scaling, sample_rows
 
 MAX_SCORES = 100_000_000
 """The most rows × classes."""
@@ -24,12 +26,11 @@ class GraphSelfTraining(SoftmaxEstimator):
     """Label rows from their own geometry. It needs no source, and nothing in it is random.
 
     Rows are scaled to suit their columns, projected on principal components, and joined in a
-    neighbour graph with transition matrix W. The first scores blend a ridge regression on the
-    labelled rows with the solution of ``F = a W F + Y``, for centred labels Y and a just below 1.
-    Each round then turns the scores into soft, partly balanced labels P, minimises
-    ``|Z B - P|² + λ |B|²`` over all rows' features Z, and rescores each row by this regression
-    without its own label, its neighbours' votes ``W P``, and the first scores. The graph's weight
-    grows as fewer of its edges join different classes.
+    neighbour graph. The first scores blend the labels, diffused over the graph, with a ridge
+    regression on the labelled rows. Each round turns the scores into soft labels, and rescores
+    every row by a linear discriminant fitted to them, by its neighbours' votes, and by the first
+    scores. The graph's weight grows as fewer of its edges join different classes. ``propagate``
+    states the update, and ``Tuning`` names its numbers.
 
     A new row takes a weighted mean of the scores of the nearest training rows. Probabilities are
     calibrated on labelled rows that are held out in turn.
@@ -63,31 +64,34 @@ class GraphSelfTraining(SoftmaxEstimator):
 
     uses_source = False
     max_rows = 2_000_000
+    tuning: ClassVar[Tuning] = Tuning()
 
     @staticmethod
     def _preprocess(X: np.ndarray) -> np.ndarray:
         return X
 
     def _fit(self, problem: Problem, shared: Shared) -> np.ndarray:
-        if len(problem.X) * problem.n_classes > MAX_SCORES:
-            raise InputError(
-                f"GraphSelfTraining takes at most {MAX_SCORES:,} rows × classes, but got "
-                f"{len(problem.X):,} × {problem.n_classes:,}. "
-                "Fit on a sample, and predict the rest."
-            )
-        scaling = choose_scaling(problem, shared)
-        graph = shared(
-            Graph, problem.X, scaling, self.n_components, self.n_neighbors, self.exact_neighbors
-        )
+        check_scores(len(problem.X), problem.n_classes)
+        graph = self._graph(problem.X, choose_scaling(problem, shared, self.tuning), shared)
         nodes, y = graph.node_of_row[problem.labelled], problem.y[problem.labelled]
-        self.view_, self.embedding_, self.index_ = scaling.view, graph.embedding, graph.index
-        self.n_candidates_ = graph.n_candidates
+        self.view_, self.locator_ = graph.locator.embedding.scaling.view, graph.locator
         self.logits_ = calibrate(graph, nodes, y) * propagate(graph, nodes, y, self.rounds)
-        return (graph.to_nodes @ self.logits_)[graph.node_of_row]
+        return graph.at_rows(self.logits_)
+
+    def _graph(self, X: np.ndarray, scaling: Scaling, shared: Shared) -> Graph:
+        settings = self.n_components, self.n_neighbors, self.exact_neighbors, self.tuning
+        return shared(Graph, X, scaling, *settings)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        found = self.index_.query(self.embedding_(X), self.n_candidates_)
-        return interpolation(found, len(self.logits_)) @ self.logits_
+        return interpolate(self.locator_(X), self.logits_)
+
+
+def check_scores(n_rows: int, n_classes: int) -> None:
+    if n_rows * n_classes > MAX_SCORES:
+        raise InputError(
+            f"The graph takes at most {MAX_SCORES:,} rows × classes, but got "
+            f"{n_rows:,} × {n_classes:,}. Fit on a sample, and predict the rest."
+        )
 
 
 def calibrate(graph: Graph, nodes: np.ndarray, y: np.ndarray) -> float:
@@ -98,8 +102,8 @@ def calibrate(graph: Graph, nodes: np.ndarray, y: np.ndarray) -> float:
     order = y.argsort(kind="stable")
     folds = np.empty_like(y)
     folds[order] = np.where(np.bincount(y)[y[order]] > 1, np.arange(len(y)) % FOLDS, -1)
-    factors = np.geomspace(0.02, 4, 60)
-    loss = 2 * np.log(factors / 0.6) ** 2
+    factors = np.geomspace(0.02, 6, 60)
+    loss = 2 * np.log(factors / 0.8) ** 2
     n_held = 0
     for fold in np.unique(folds[folds >= 0]):
         held = folds == fold

@@ -3,15 +3,22 @@
 import math
 
 import numpy as np
-from scipy import sparse
 from sklearn.kernel_approximation import Nystroem
 
 from shda.core.arrays import unit_rows
-from shda.methods.graph_self_training.neighbours import Index, interpolation, random_walk
+from shda.methods.graph_self_training.neighbours import Index, Neighbours, interpolate, random_walk
+from shda.methods.graph_self_training.tuning import Tuning
 from shda.methods.graph_self_training.views import Embedding, Scaling
 
-COARSE_WIDTH = 32
-RIDGE = 0.004
+
+class Locator:
+    """Finds the nodes nearest to any row. It is all of a graph that ``predict`` needs."""
+
+    def __init__(self, embedding: Embedding, index: Index, count: int) -> None:
+        self.embedding, self.index, self.count = embedding, index, count
+
+    def __call__(self, X: np.ndarray) -> Neighbours:
+        return self.index.query(self.embedding(X), self.count)
 
 
 class Graph:
@@ -24,41 +31,54 @@ class Graph:
     walk : sparse array of shape (n_nodes, n_nodes)
         Transition probabilities between neighbours.
     features : ndarray of shape (n_nodes, n_features)
-        Centred, uncorrelated inputs for the ridge regressions.
-    to_nodes : sparse array of shape (n_nodes, n_nodes)
-        The weights by which ``predict`` would interpolate scores at the nodes themselves.
+        Centred, uncorrelated inputs for the linear models.
+    found : Neighbours
+        What ``locator`` finds for the nodes themselves.
     """
 
     def __init__(
-        self, X: np.ndarray, scaling: Scaling, n_components: int, n_neighbors: int, exact: bool
+        self,
+        X: np.ndarray,
+        scaling: Scaling,
+        n_components: int,
+        n_neighbors: int,
+        exact: bool,
+        tuning: Tuning,
     ) -> None:
-        self.embedding = Embedding(X, scaling, n_components)
-        points, self.node_of_row = distinct(self.embedding(X))
+        self.tuning = tuning
+        embedding, angles = Embedding(X, scaling, n_components), scaling.view.angles
+        points, self.node_of_row = distinct(embedding(X))
         k = min(n_neighbors, math.isqrt(len(points)))
-        self.n_candidates = 2 * k + 4
-        self.index = Index(points, exact)
-        found = self.index.query(points, self.n_candidates)
-        self.to_nodes = interpolation(found, len(points))
-        self.walk = random_walk(found, k)
-        if points.shape[1] > COARSE_WIDTH:
+        self.locator = Locator(embedding, Index(points, exact), count=2 * k + 4)
+        self.found = self.locator.index.query(points, self.locator.count)
+        self.walk = random_walk(self.found, k, tuning.edge_decay)
+        if points.shape[1] > tuning.coarse_width:
             # The leading components are less noisy, and the rest tell similar classes apart.
-            coarse = points[:, :COARSE_WIDTH]
-            coarse = unit_rows(coarse) if scaling.view.angles else coarse
-            found = Index(coarse, exact).query(coarse, self.n_candidates)
-            self.walk = 0.5 * (self.walk + random_walk(found, k))
+            coarse = points[:, : tuning.coarse_width]
+            coarse = unit_rows(coarse) if angles else coarse
+            found = Index(coarse, exact).query(coarse, self.locator.count)
+            self.walk = 0.5 * (self.walk + random_walk(found, k, tuning.edge_decay))
 
-        features = points if scaling.view.angles else kernel_features(points, n_components)
-        features = smooth(features, self.walk)
+        features = points if angles else kernel_features(points, n_components, tuning.kernel_gamma)
+        features = unit_rows(features)
+        features = unit_rows(features + self.walk @ features)
         features -= features.mean(axis=0)
         variances, axes = np.linalg.eigh(features.T @ features)
         self.features = features @ axes
-        self._inverse = 1 / (np.maximum(variances, 0) + RIDGE * variances.sum() + 1e-6)
-        self._leverage = np.einsum("ij,ij,j->i", self.features, self.features, self._inverse)
+        self._precision = 1 / (np.maximum(variances, 0) + tuning.shrinkage * variances.sum() + 1e-6)
 
-    def regress(self, targets: np.ndarray) -> np.ndarray:
-        """Predict each node's centred targets by ridge regression, less its own contribution."""
-        coefficients = self._inverse[:, None] * (self.features.T @ targets)
-        return self.features @ coefficients - self._leverage[:, None] * targets
+    def discriminant(self, weights: np.ndarray) -> np.ndarray:
+        """Score the nodes by their nearness to each class's weighted mean, after whitening.
+
+        Unlike a regression on the weights, this gives a large class no advantage.
+        """
+        means = self.features.T @ weights / weights.sum(axis=0)
+        directions = self._precision[:, None] * means
+        return self.features @ directions - (directions * means).sum(axis=0) / 2
+
+    def at_rows(self, scores: np.ndarray) -> np.ndarray:
+        """Carry the nodes' scores to the table's rows, as they are carried to new rows."""
+        return interpolate(self.found, scores)[self.node_of_row]
 
 
 def distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -71,17 +91,8 @@ def distinct(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return points[first], inverse
 
 
-def smooth(features: np.ndarray, walk: sparse.csr_array) -> np.ndarray:
-    """Shrink the directions in which neighbours differ, then blend each node with its own."""
-    scatter = features.T @ (features - walk @ features)
-    roughness, axes = np.linalg.eigh(scatter + scatter.T)
-    roughness = np.maximum(roughness, 1e-6)
-    features = unit_rows(features @ (axes / np.sqrt(roughness + roughness.mean())))
-    return unit_rows(features + walk @ features)
-
-
-def kernel_features(points: np.ndarray, width: int) -> np.ndarray:
+def kernel_features(points: np.ndarray, width: int, gamma: float) -> np.ndarray:
     """Features of a wide Gaussian kernel, since few columns seldom part classes by planes."""
-    gamma = 0.25 / max(points.var(axis=0).sum(), 1e-12)
+    gamma /= max(points.var(axis=0).sum(), 1e-12)
     kernel = Nystroem(gamma=gamma, n_components=min(width, len(points)), random_state=0)
     return kernel.fit_transform(points).astype(np.float32)

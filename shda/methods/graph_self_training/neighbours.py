@@ -95,7 +95,7 @@ def take(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return np.take_along_axis(values, columns, axis=1)
 
 
-def random_walk(found: Neighbours, k: int) -> sparse.csr_array:
+def random_walk(found: Neighbours, k: int, decay: float) -> sparse.csr_array:
     """Return the transition matrix of a symmetric graph that joins each point to ``k`` others.
 
     ``found`` holds the neighbours of the points themselves, more than ``k`` if possible. In many
@@ -110,7 +110,7 @@ def random_walk(found: Neighbours, k: int) -> sparse.csr_array:
     corrected = squared / scale[rows]
     best = corrected.argsort(axis=1)[:, :k]
     corrected = take(corrected, best)
-    graph = to_matrix(take(rows, best), np.exp(-3 * corrected / corrected[:, -1:]), n_points)
+    graph = to_matrix(take(rows, best), np.exp(-decay * corrected / corrected[:, -1:]), n_points)
     # An edge that both ends chose counts four times as much as a one-sided one.
     graph = graph + graph.T + 2 * graph.multiply(graph.T).sqrt()
     damping = sparse.diags_array(graph.sum(axis=1) ** -0.5)
@@ -118,14 +118,14 @@ def random_walk(found: Neighbours, k: int) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(1 / graph.sum(axis=1)) @ graph, dtype=np.float32)
 
 
-def interpolation(found: Neighbours, n_points: int) -> sparse.csr_array:
-    """Return Shepard weights: a query that equals a point takes nearly all from that point.
+def interpolate(found: Neighbours, scores: np.ndarray) -> np.ndarray:
+    """Shepard's interpolation: a query that equals a point takes nearly all from that point.
 
-    They fall to almost zero at the last neighbour, so a tie for that place changes nothing.
+    The weights fall to almost zero at the last neighbour, so a tie there changes nothing.
     """
     squared = found.squared + resolution(found) + 1e-3 * found.squared[:, -1:]
     weights = squared[:, -1:] / squared - 1 + 1e-6
-    return to_matrix(found.rows, weights / weights.sum(axis=1, keepdims=True), n_points)
+    return to_matrix(found.rows, weights / weights.sum(axis=1, keepdims=True), len(scores)) @ scores
 
 
 def resolution(found: Neighbours) -> float:

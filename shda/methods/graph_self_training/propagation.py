@@ -12,10 +12,10 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.special import softmax
 
 from shda.methods.graph_self_training.graph import Graph
+from shda.methods.graph_self_training.tuning import Tuning
 
-SHARPNESS = 3.5
-"""Turns standardised scores into the logits of pseudo-labels."""
 MAX_STEPS = 500
+SINKHORN_STEPS = 5
 
 
 class Labels:
@@ -37,34 +37,39 @@ class Labels:
 
 
 def propagate(graph: Graph, nodes: np.ndarray, y: np.ndarray, rounds: int) -> np.ndarray:
-    """Return the logits of every node, given that ``nodes`` have the classes ``y``."""
-    labels = Labels(nodes, y, len(graph.features))
-    diffused = standardise(diffuse(graph.walk, labels))
-    linear = standardise(ridge(graph.features, labels))
-    # The fewer edges the diffused classes cut, the more the graph deserves trust.
-    agreement = edge_agreement(graph.walk, diffused)
-    trust = 0.1 / (1.01 - agreement)
-    anchor = 0.2 * trust * diffused + 0.15 * linear
-    # With many labels per class, the class sizes need no guess.
-    pull = 0.65 / (1 + len(y) / diffused.shape[1] / 30)
+    """Return the logits of every node, given that ``nodes`` have the classes ``y``.
 
-    logits = balance(SHARPNESS * standardise(1.5 * trust * diffused + linear), pull, agreement)
+    With D the diffused labels, R the regression, W the walk, and ⟨·⟩ standardising::
+
+        t = graph_weight / (least_cut + share of the edges that D's classes cut)
+        S = t ⟨D⟩ + ridge_weight ⟨R⟩
+        P ← resize(softmax(sharpness ⟨S⟩))
+        P ← resize(softmax(sharpness ⟨⟨discriminant(P)⟩ + t ⟨W P⟩ + S⟩))     in each round
+
+    ``resize`` moves the class sizes towards those of R. Diffusion cannot supply them, since it
+    gives every class the same mass, nor can P, in which a class that shrinks keeps shrinking.
+    """
+    tuning, labels = graph.tuning, Labels(nodes, y, len(graph.features))
+    diffused = standardise(diffuse(graph.walk, labels, tuning))
+    regressed = standardise(ridge(graph.features, labels, tuning))
+    cut = cut_share(graph.walk, diffused)
+    trust = tuning.graph_weight / (tuning.least_cut + cut)
+    start = trust * diffused + tuning.ridge_weight * regressed
+    sizes = class_sizes(regressed, cut, len(y), tuning)
+    # Classes that cut no edge have plain borders, which no estimate should move.
+    pull = tuning.pull * cut / (tuning.least_cut + cut)
+
+    logits = resize(tuning.sharpness * standardise(start), sizes, pull)
     for _ in range(rounds):
         beliefs = softmax(logits, axis=1)
         beliefs[labels.nodes] = labels.given
-        shares = beliefs.mean(axis=0)
-        targets = beliefs - shares
-        targets[labels.nodes] *= 1.5
-        # The intercept lets large classes grow, so it counts only if they are clearly large.
-        intercept = (1 - 0.9 * evenness(shares, agreement, tolerance=0.5)) * shares
-        regressed = standardise(graph.regress(targets) + intercept)
         votes = standardise(graph.walk @ beliefs)
-        scores = standardise(regressed + 0.35 * trust * votes + anchor)
-        logits = balance(SHARPNESS * scores, pull, agreement)
+        scores = standardise(graph.discriminant(beliefs)) + trust * votes + start
+        logits = resize(tuning.sharpness * standardise(scores), sizes, pull)
     return honour(logits, labels)
 
 
-def diffuse(walk: sparse.csr_array, labels: Labels) -> np.ndarray:
+def diffuse(walk: sparse.csr_array, labels: Labels, tuning: Tuning) -> np.ndarray:
     """Solve ``F = keep * walk @ F + sources``, a damped Poisson equation, with momentum.
 
     A random walk needs about h² steps to go h edges, so the damping follows the nodes' distance
@@ -72,7 +77,7 @@ def diffuse(walk: sparse.csr_array, labels: Labels) -> np.ndarray:
     """
     hops = dijkstra(walk, indices=labels.nodes, unweighted=True, min_only=True)
     reached = np.isfinite(hops)
-    keep = 1 - 0.08 / max(float(np.mean(hops[reached] ** 2)), 1)
+    keep = 1 - tuning.damping / max(float(np.mean(hops[reached] ** 2)), 1)
     momentum = 2 / (1 + math.sqrt(1 - keep**2))
     sources = labels.weights[:, None] * labels.centred
     previous = current = np.zeros((len(hops), sources.shape[1]), dtype=np.float32)
@@ -82,39 +87,44 @@ def diffuse(walk: sparse.csr_array, labels: Labels) -> np.ndarray:
         previous, current = current, previous + momentum * (step - previous)
     scores = walk @ current
     scores[reached] -= scores[reached].mean(axis=0)
-    # Without this, the peaks around the labels would drown the nodes far from them.
-    return scores / (np.linalg.norm(scores, axis=1, keepdims=True) + 1e-12) ** 0.3
+    return scores
 
 
-def ridge(features: np.ndarray, labels: Labels) -> np.ndarray:
+def ridge(features: np.ndarray, labels: Labels, tuning: Tuning) -> np.ndarray:
     """Score every node by a ridge regression on the labelled ones."""
     centre = np.average(features[labels.nodes], axis=0, weights=labels.weights)
     inputs = features[labels.nodes] - centre
     weighted = inputs.T * labels.weights
-    gram = weighted @ inputs + 0.3 * np.eye(len(centre), dtype=np.float32)
+    gram = weighted @ inputs + tuning.ridge * np.eye(len(centre), dtype=np.float32)
     coefficients = np.linalg.solve(gram, weighted @ labels.centred)
     return features @ coefficients - centre @ coefficients
 
 
-def edge_agreement(walk: sparse.csr_array, scores: np.ndarray) -> float:
-    """The chance that one step of the walk stays in the same predicted class."""
+def cut_share(walk: sparse.csr_array, scores: np.ndarray) -> float:
+    """The chance that one step of the walk leads to another predicted class."""
     classes = scores.argmax(axis=1)
-    same = np.repeat(classes, np.diff(walk.indptr)) == classes[walk.indices]
-    return float(walk.data[same].sum()) / len(classes)
+    cut = np.repeat(classes, np.diff(walk.indptr)) != classes[walk.indices]
+    return float(walk.data[cut].sum()) / len(classes)
 
 
-def evenness(shares: np.ndarray, agreement: float, tolerance: float) -> float:
-    """Near 1 while the differences among the class shares may be mere error, and then near 0."""
-    return 1 / (1 + (agreement * float(np.log(shares).std()) / tolerance) ** 4)
+def class_sizes(scores: np.ndarray, cut: float, n_labels: int, tuning: Tuning) -> np.ndarray:
+    """Estimate each class's share of the nodes, by James and Stein's shrinkage towards equality.
+
+    Differences that few labels or mingled classes could cause are dropped. The rest are
+    stretched, because a classifier's errors even the classes out.
+    """
+    logs = np.log(softmax(tuning.sharpness * scores, axis=1).mean(axis=0) + 1e-12)
+    noise = tuning.size_noise * len(logs) / n_labels
+    signal = max(float(logs.var()) * (1 - cut) ** 2, noise)
+    return softmax(tuning.size_stretch * (1 - noise / signal) * logs)
 
 
-def balance(logits: np.ndarray, pull: float, agreement: float) -> np.ndarray:
-    """Shift each class's logits part of the way to equal class sizes, by Sinkhorn's iteration."""
+def resize(logits: np.ndarray, sizes: np.ndarray, pull: float) -> np.ndarray:
+    """Shift each class's logits part of the way to its share in ``sizes``, as Sinkhorn does."""
     beliefs = softmax(logits, axis=1) + 1e-12
-    pull *= evenness(beliefs.mean(axis=0), agreement, tolerance=0.35)
-    factors = np.ones(logits.shape[1], dtype=np.float32)
-    for _ in range(5):
-        factors = ((1 / (beliefs @ factors)) @ beliefs / len(beliefs)) ** -pull
+    factors = np.ones(logits.shape[1], dtype=logits.dtype)
+    for _ in range(SINKHORN_STEPS):
+        factors = ((sizes + 1e-12) * len(beliefs) / ((1 / (beliefs @ factors)) @ beliefs)) ** pull
     return logits + np.log(factors)
 
 

@@ -10,6 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from shda.core.arrays import unit_rows
 from shda.core.problem import Problem, Shared
 from shda.errors import InputError
+from shda.methods.graph_self_training.tuning import Tuning
 
 NARROW = 32
 """Up to this many varying columns, a table is taken for measurements, not for an embedding."""
@@ -56,7 +57,7 @@ class Ranges:
         self.varying = self.span > 0
         if not self.varying.any():
             raise InputError("Every feature is constant, so nothing tells the classes apart.")
-        values = self.shares(sample_rows(X, 128)).compress(self.varying, axis=1)
+        values = self.shares(sample_rows(X, 128)).compress(self.varying, axis=1).clip(0, 1)
         values -= values.mean()
         self.skewed = bool((values**2 * values).mean() > (values**2).mean() ** 1.5)
 
@@ -82,7 +83,7 @@ class Ranges:
 class Scaling:
     """Map rows to vectors that can be compared in one view."""
 
-    def __init__(self, X: np.ndarray, ranges: Ranges, view: View) -> None:
+    def __init__(self, X: np.ndarray, ranges: Ranges, view: View, tuning: Tuning) -> None:
         self.ranges, self.view = ranges, view
         self.roots = view.angles and ranges.skewed
         weights = ranges.varying if view.equalise else ranges.span / ranges.span.max()
@@ -90,7 +91,7 @@ class Scaling:
         if self.roots:
             # Like an inverse document frequency, this turns down the columns that all rows use.
             power = np.mean(self(sample_rows(X, 512)) ** 2, axis=0)
-            self.weights /= np.sqrt(power + 0.3 * power.mean() + 1e-30)
+            self.weights /= np.sqrt(power + tuning.common_columns * power.mean() + 1e-30)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         rows = self.ranges.shares(X)
@@ -121,12 +122,12 @@ class Embedding:
         return rows @ self.axes.astype(np.float64)
 
 
-def choose_scaling(problem: Problem, shared: Shared) -> Scaling:
+def choose_scaling(problem: Problem, shared: Shared, tuning: Tuning) -> Scaling:
     """Take the view that suits the columns, unless the labelled rows clearly prefer another."""
     ranges = shared(Ranges, problem.X)
     default = ranges.default_view()
     views = [view for view in VIEWS if not view.angles or ranges.varying.sum() > 3]
-    scalings = {view: shared(Scaling, problem.X, ranges, view) for view in views}
+    scalings = {view: shared(Scaling, problem.X, ranges, view, tuning) for view in views}
     rows = sample_rows(np.flatnonzero(problem.labelled), 256)
     X, y = problem.X[rows], problem.y[rows]
     if np.bincount(y).max() < 2:
