@@ -1,6 +1,7 @@
 """How methods are named in figures and tables, and which parts of a label are mathematics."""
 
 import re
+import unicodedata
 from functools import cache
 
 import pandas as pd
@@ -11,10 +12,28 @@ from shda.registry import Role
 _MATHS = re.compile(r"(\$(?! )[A-Za-z0-9_\\{}^=+\-*/.,:;()\[\]<>|' ]+(?<![ \\])\$(?!\d))")
 
 
+def _command(letter: str) -> str:
+    name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    return "\\" + (name.title() if letter.isupper() else name)
+
+
+GREEK = {_command(letter): letter for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"}
+
+
 def maths_parts(text: str) -> list[tuple[str, bool]]:
     """Cut ``text`` into parts, each with whether it is a valid formula between dollars."""
     parts = enumerate(_MATHS.split(text))
     return [(part, index % 2 == 1 and _is_formula(part)) for index, part in parts]
+
+
+def plain(text: str) -> str:
+    """Write formulas without their dollars and with Greek letters, for a page that sets none."""
+    return "".join(
+        re.sub(r"\\[A-Za-z]+", lambda found: GREEK.get(found[0], found[0]), part[1:-1])
+        if is_maths
+        else part
+        for part, is_maths in maths_parts(text)
+    )
 
 
 def marked_names(methods: pd.DataFrame, *tags: pd.Series) -> list[str]:

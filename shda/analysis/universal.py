@@ -1,5 +1,6 @@
 """Means and paired comparisons of the universal runs, and the bound along their sweeps."""
 
+from operator import itemgetter
 from typing import get_args
 
 import pandas as pd
@@ -40,12 +41,13 @@ def comparisons(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     keys = ["benchmark", "metric"]
     rows = [
         row
+        for _, own in runs.groupby("benchmark", sort=False)
         for metric in METRICS[:3]
-        for row in compare(runs.assign(metric=metric), keys, _leads, metric)
+        for row in sorted(
+            compare(own.assign(metric=metric), keys, _leads, metric), key=itemgetter("label")
+        )
     ]
-    table = judge(rows, keys, keys, alpha).sort_values(
-        "benchmark", kind="stable", ignore_index=True
-    )
+    table = judge(rows, keys, keys, alpha)
     table = table.assign(method=table.pop("label"), against=table.pop("against_label"))
     return table.rename(columns={"lowest_target": "lowest_task", "highest_target": "highest_task"})
 

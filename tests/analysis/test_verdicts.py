@@ -96,6 +96,15 @@ def test_a_real_effect_inside_the_margin_is_equivalent_and_noted():
     assert row.verdict == "equivalent" and row.p_different < 0.001 and "Not zero" in row.note
 
 
+def test_the_worked_example_of_the_docs():
+    runs = simulated.runs(deviation=0)
+    runs.loc[runs["level"] == "2", "accuracy"] += [0.4, -0.8, 0, 0.8, -0.4, 1.2, 0, -0.4, 0.4, 0.8]
+    rows = [equivalence(runs), equivalence(runs, 0.5), equivalence(runs.query("trial < 3"))]
+    table = pd.concat(rows)
+    assert table["verdict"].tolist() == ["equivalent", "inconclusive", "inconclusive"]
+    assert table["smallest_margin"].round(2).tolist() == [0.57, 0.57, 1.16]
+
+
 def test_ties_are_not_certainty():
     assert verdict(deviation=0).verdict == "equivalent"
     assert verdict(deviation=0, effect=shift(3)).verdict == "different"
