@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import is_string_dtype
+from pandas.api.types import is_float_dtype, is_string_dtype
 
 from shda.analysis.printing import to_latex
 from shda.core.files import atomic_path
@@ -48,6 +48,9 @@ def read_table(csv_path: str | Path) -> pd.DataFrame:
     for name in table.columns:
         if is_string_dtype(table[name].dropna()):
             table[name] = text[name].str.removeprefix("'").where(table[name].notna())
+        elif is_float_dtype(table[name]):
+            # pandas' own parser may lose the last digit.
+            table[name] = text[name].where(table[name].notna()).astype(float)
     return table.rename(columns=lambda name: name.removeprefix("'"))
 
 

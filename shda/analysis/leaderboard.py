@@ -40,9 +40,12 @@ def leaderboard(runs: pd.DataFrame, alpha: float = 0.05, metric: str = "accuracy
     ``verdict`` and ``p`` compare a method with the task's best. The best is picked by the same
     data, so Holm's correction covers all pairs of the task's methods.
     """
+    runs = pairable(runs)
     if metric not in runs:
-        raise InputError(f"The runs have no column {metric!r} to rank the methods by.")
-    runs = _on_shared_trials(_with_tasks(pairable(runs)))
+        if not runs["failed"].all():
+            raise InputError(f"The runs have no column {metric!r} to rank the methods by.")
+        runs[metric] = float("nan")
+    runs = _on_shared_trials(_with_tasks(runs))
     tests = judge(list(compare(runs, ["task"], metric=metric)), ["task"], ["task"], alpha)
     p = {(t.task, frozenset((t.label, t.against_label))): t.p for t in tests.itertuples()}
     table = runs.groupby(METHOD, sort=False, as_index=False)["shortened"].any()

@@ -3,6 +3,7 @@
 from operator import itemgetter
 from typing import get_args
 
+import numpy as np
 import pandas as pd
 
 from shda.analysis.bound import Bound, Form
@@ -18,12 +19,17 @@ SUAN = [
 ]
 
 
+def with_metrics(runs: pd.DataFrame) -> pd.DataFrame:
+    """A study whose runs all failed has no columns of scores."""
+    return runs.assign(**{name: np.nan for name in [*METRICS, "rejected"] if name not in runs})
+
+
 def means(runs: pd.DataFrame) -> pd.DataFrame:
     """Each metric's mean over seeds, for each task and then averaged over a benchmark's tasks.
 
     A method that failed on every seed of a task has no average: the rest may be the easy tasks.
     """
-    runs = complete(runs).rename(columns={"panel": "benchmark", "level": "task"})
+    runs = complete(with_metrics(runs)).rename(columns={"panel": "benchmark", "level": "task"})
     scores = [*METRICS, "rejected", "seconds"]
     how = dict.fromkeys(scores, "mean") | {"failed": "sum", "shortened": "any"}
     tasks = runs.groupby(["benchmark", "task", *METHOD], sort=False).agg(how)
@@ -37,7 +43,7 @@ def means(runs: pd.DataFrame) -> pd.DataFrame:
 def comparisons(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     """Compare S-UAN and each newcomer with every other method, paired by task and seed."""
     # Each task is a stratum, though several may share a target.
-    runs = pairable(runs.assign(target=runs["level"], benchmark=runs["panel"]))
+    runs = pairable(with_metrics(runs).assign(target=runs["level"], benchmark=runs["panel"]))
     keys = ["benchmark", "metric"]
     rows = [
         row

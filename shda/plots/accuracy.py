@@ -1,6 +1,5 @@
 """Scores by level and method, as curves or bars, with t intervals over trials."""
 
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes

@@ -44,7 +44,7 @@ def label_budget(runs: pd.DataFrame, oracle: bool = False, note: str = "") -> Fi
 @style.drawing
 def training(histories: pd.DataFrame, note: str = "") -> Figure:
     """A panel for the accuracy and for each loss term of each task, by step."""
-    table = marked(histories)
+    table = marked(histories.assign(value=histories["value"].where(np.isfinite)))
     styles = {label: replace(look, marker="") for label, look in looks(table).items()}
     keys = ["panel", "term", "label", "step"]
     trials = table.groupby([*keys, "trial"], sort=False, as_index=False)["value"].mean()

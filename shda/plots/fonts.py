@@ -61,6 +61,8 @@ def choose_fonts(texts: Sequence[Text]) -> None:
             families = [FULL, *_installed_with(lacking)] if lacking else [FULL]
             # Text beside a formula is set in the first font alone.
             text.set_fontfamily(families[::-1] if "$" in text.get_text() else families)
+            if lacking:
+                text.set_fontweight("normal")
 
 
 def _full_path() -> str:

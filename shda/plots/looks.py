@@ -5,6 +5,7 @@ from typing import Any
 from zlib import crc32
 
 import pandas as pd
+from matplotlib import rcParams
 
 from shda import registry
 from shda.analysis.runs import with_marks
@@ -37,7 +38,11 @@ class Look:
         line = {"color": self.colour, "marker": self.marker, "ls": dashes if joined else ""}
         if self.is_oracle:
             return line | {"mfc": "white", "mew": 0.7}
-        return line | ({"lw": 1.5, "mew": 1.5, "zorder": 3} if self.is_users else {})
+        return line | (
+            {"lw": 1.5, "ms": 1.8 * rcParams["lines.markersize"], "zorder": 3}
+            if self.is_users
+            else {}
+        )
 
 
 def marked(table: pd.DataFrame, oracle: bool = False) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from shda.analysis.universal import with_metrics
 from shda.plots import levels, style
 from shda.plots.layout import Sheet, frame
 from shda.plots.looks import MARKERS, PALETTE, looks, marked, remarks
@@ -21,7 +22,7 @@ MOST_CLASS_NAMES = 30
 
 def _by_metric(table: pd.DataFrame, metrics: Mapping[str, str]) -> pd.DataFrame:
     """Give each metric a row of panels. Where it is undefined, its curve has a gap."""
-    table = marked(table)
+    table = marked(with_metrics(table))
     return pd.concat(table.assign(ylabel=name, value=table[key]) for key, name in metrics.items())
 
 
@@ -107,9 +108,10 @@ def weights(table: pd.DataFrame) -> Figure:
     panels = table.groupby(["panel", "label", "domain"], sort=False)
     sheet = Sheet(panels.ngroups, 14, 28, columns=2)
     for ax, ((panel, label, domain), rows) in zip(sheet.axes, panels, strict=True):
-        edges = np.histogram_bin_edges(rows["weight"].astype(np.float32), 30)
-        for group, own in rows.groupby("group"):
-            density = np.histogram(own["weight"].clip(*edges[[0, -1]]), edges, density=True)[0]
+        finite = rows[np.isfinite(rows["weight"])]
+        edges = np.histogram_bin_edges(finite["weight"].round(6), 30)
+        for group, own in finite.groupby("group"):
+            density = np.histogram(own["weight"].round(6), edges, density=True)[0]
             ax.stairs(density, edges, fill=True, color=GROUP_COLOURS[group], alpha=0.55, lw=0)
         auroc = _number(rows["auroc"].mean(), 1)
         title = [*filter(None, [panel]), f"{styles[label].name}: AUROC\N{NO-BREAK SPACE}{auroc}"]

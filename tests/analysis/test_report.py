@@ -71,6 +71,16 @@ def test_what_went_wrong_comes_first_with_its_message():
     assert page.count("(trials 0, 1, 2, 3, 4, 5, 6, 7, 8, 9)") == 1
 
 
+def test_a_universal_study_without_one_finished_run_is_reported():
+    runs = simulated.fail(simulated.universal(), "trial >= 0")
+    runs = runs.drop(columns=simulated.UNIVERSAL_SCORES[1:])
+    tables = {"runs": runs, "uda_means": universal.means(runs)}
+    tables |= {"uda_comparisons": universal.comparisons(runs)}
+    tables |= {"uda_leaderboard": leaderboard(runs, metric="h_score")}
+    assert set(tables["uda_comparisons"]["verdict"]) == {"failed"}
+    assert "SUAN (6 failed)" in render("x", tables, [], {}, "")
+
+
 def test_a_universal_config_opens_on_its_averages():
     runs = simulated.universal().assign(shortened=lambda table: table["method"] == "suan")
     page = render("x", {"runs": runs, "uda_means": universal.means(runs)}, [], {}, "")

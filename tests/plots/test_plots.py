@@ -85,6 +85,9 @@ AWKWARD = {
     "no baseline": lambda: correlation(1, baseline_accuracy=np.nan),
     "embeddings": lambda: ktf.embeddings(simulated.embeddings(CLASSES, steps=[1])),
     "alignment": lambda: ktf.alignment(simulated.alignment(CLASSES, steps=[1])),
+    "equal weights": lambda: universal.weights(
+        full_size.maps_and_weights().assign(label=ODD, weight=lambda t: 1 - 1e-7 * (t["x"] > 0))
+    ),
     "one step": lambda: curves.training(simulated.histories(ODD, 1).head(1)),
 }
 
