@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,8 @@ def write_table(
 
     The CSV quotes all text and nothing else, and leaves undefined values empty.
     """
-    rows = [table.columns, *table.itertuples(index=False, name=None)]
-    write_text("".join(",".join(map(_csv_field, row)) + "\n" for row in rows), csv_path)
+    columns = [[_csv_field(name), *_csv_fields(column)] for name, column in table.items()]
+    write_text("".join(",".join(row) + "\n" for row in zip(*columns, strict=True)), csv_path)
     if tex_path is not None:
         write_text(to_latex(table), tex_path)
 
@@ -54,12 +55,16 @@ def read_table(csv_path: str | Path) -> pd.DataFrame:
     return table.rename(columns=lambda name: name.removeprefix("'"))
 
 
+def _csv_fields(column: pd.Series) -> list[str]:
+    """``to_csv`` cannot do this: it would write an undefined number as it writes empty text."""
+    field = _csv_field if column.dtype == object else cache(_csv_field)
+    return list(map(field, column.tolist()))
+
+
 def _csv_field(value: Any) -> str:
     if isinstance(value, str):
         guard = "'" if _FORMULA.match(value) else ""
         return '"' + guard + value.replace('"', '""') + '"'
-    if isinstance(value, float | int):
-        return str(value) if value == value else ""
     if not pd.api.types.is_scalar(value):
         return _csv_field(str(value))
     return "" if pd.isna(value) else str(value)
