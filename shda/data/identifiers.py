@@ -34,6 +34,8 @@ def find_identifiers(columns: Iterable[tuple[str, Any]]) -> dict[int, str]:
         if values.ndim != 1 or values.dtype.kind not in "iufOUT":
             continue
         if values.dtype.kind in "iuf":
+            if _plainly_measured(values[:3].tolist()) and not INDEX_NAME.fullmatch(str(name)):
+                continue
             values = values[np.isfinite(values)].astype(float, copy=False)
             pattern = _number_pattern(values, first=j == 0)
         else:
@@ -72,6 +74,13 @@ def matrix_identifiers(X: Any) -> dict[int, str]:
         if (reason := _number_pattern(values.astype(float), first=j == 0))
     }
     return {} if len(found) == X.shape[1] else found
+
+
+def _plainly_measured(top: list[float]) -> bool:
+    """Three values show that most columns are neither whole nor evenly spaced."""
+    if len(top) < 3 or not any(value % 1 > 0 for value in top):
+        return False
+    return abs(top[0] - 2 * top[1] + top[2]) > 1e-3 * abs(top[1] - top[0])
 
 
 def _declared(name: str, values: np.ndarray, first: bool) -> str | None:

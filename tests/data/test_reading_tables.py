@@ -1,9 +1,11 @@
+import csv
+import io
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shda.data.formats import delimited
@@ -63,6 +65,8 @@ def read(tmp_path):
             CLEAN.replace("0.5,", "0.5 kg,").replace("25,", "25kg,").replace(",2,", ",2 kg,"),
             [2, 3, 4],
         ),
+        (CLEAN.replace("kind\n", "kind\n,kg,-,\n"), [3, 4, 5]),
+        (CLEAN.replace("1200", "１２００"), [2, 3, 4]),
         ("sep=;\n" + SEMICOLONS, [3, 4, 5]),
     ],
 )
@@ -246,3 +250,36 @@ def test_numbers_survive_any_spelling(values, form, decimal):
     marks = str.maketrans(".,", ",.") if decimal == "," else {}
     column = pa.chunked_array([[form.format(value).translate(marks) for value in values]])
     assert parse_numbers(column, decimal).tolist() == values
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=50)
+@given(
+    st.lists(st.text('a,"\r\n é', max_size=5), min_size=3, max_size=3),
+    st.sampled_from(["", "Title\n"]),
+)
+def test_both_parsers_keep_any_cell_and_row_number(read, notes, title):
+    text = io.StringIO()
+    rows = [[0.5 * i * i, note, "x"] for i, note in enumerate(notes)]
+    csv.writer(text).writerows([["a", "note", "kind"], rows[0], [], *rows[1:]])
+    table = read(title + text.getvalue(), id_columns=["note"]).table
+    assert table.columns[1].to_pylist() == notes
+    assert (table.rows - bool(title)).tolist() == [2, 4, 5]
+
+
+def test_a_rare_spelling_of_a_category_is_the_usual_one(read):
+    cells = ["North.", *["north", "AA", "Aa", "south"] * 5]
+    contents = read("a,kind\n" + "".join(f"{cell},x\n" for cell in cells))
+    assert contents.features[0].tolist() == ["north", *cells[1:]]
+
+
+@pytest.mark.parametrize(
+    ("days", "last"),
+    [
+        ("3/1/2024 3/25/2024", "2024-03-25"),
+        ("1/3/2024 25/3/2024", "2024-03-25"),
+        ("1/3/2024 2/3/2024", None),
+    ],
+)
+def test_dates_are_read_only_if_their_order_is_plain(read, days, last):
+    contents = read("a,day,kind\n" + "".join(f"0.5,{day},x\n" for day in days.split()))
+    assert contents.features[1][1] == np.datetime64(last) if last else 1 in contents.identifiers

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from shda.data.formats import FORMATS
@@ -67,9 +68,10 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[l
 
 
 def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa.Table:
-    """Arrow is several times as fast, but takes no ragged row and overlooks stray quotes."""
-    if sample and delimiter in ",;\t|" and text.data.find(b'"', len(sample[0]) + 3) < 0:
-        names = [str(j) for j in range(sample[0].count(delimiter) + 1)]
+    """Arrow is several times as fast on long columns, but takes no ragged row."""
+    names = [str(j) for j, _ in enumerate(next(_reader(sample, delimiter, strict=False), []))]
+    is_long = 0 < len(names) < 10 * text.data.count(b"\n")
+    if is_long and delimiter in ",;\t|" and _quotes_are_paired(text.data, delimiter):
         with suppress(pa.ArrowInvalid):
             return arrow_csv.read_csv(
                 pa.BufferReader(text.data),
@@ -79,10 +81,22 @@ def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa
                     column_names=names,
                     encoding=text.encoding,
                 ),
-                arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+                arrow_csv.ParseOptions(
+                    delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=True
+                ),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
     return grid_from_rows(_rows(text, delimiter), options)
+
+
+def _quotes_are_paired(data: bytes, delimiter: str) -> bool:
+    """Arrow would let an unclosed quote swallow the rows after it."""
+    cell = f'(?:"(?:[^"]|"")*"|[^"{delimiter}\\r\\n]*)'
+    cells = f"^{cell}(?:[{delimiter}\\r\\n]{cell})*$"
+    return (
+        b'"' not in data
+        or pc.match_substring_regex(pa.scalar(data, pa.large_binary()), cells).as_py()
+    )
 
 
 def _rows(text: Text, delimiter: str) -> Iterator[list[str]]:

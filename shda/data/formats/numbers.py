@@ -33,6 +33,8 @@ def parse_numbers(column: pa.ChunkedArray, decimal: str) -> np.ndarray:
         values = None
     if values is None:
         text = pc.utf8_trim_whitespace(column)
+        if pc.any(pc.match_substring_regex(text, "[０-９]")).as_py():
+            text = pc.utf8_normalize(text, "NFKC")
         text = pc.if_else(pc.match_substring_regex(text, number_pattern(decimal)), text, None)
         text = pc.replace_substring_regex(text, f"[{GROUP_MARKS[decimal]}]", "")
         text = pc.replace_substring(pc.replace_substring(text, decimal, "."), "−", "-")
@@ -72,7 +74,8 @@ def find_decimal(
 def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
     try:
         # Arrow goes on after a bad cell, so try a few before the rest.
-        column[:8].cast(kind)
+        if len(column) > 1000:
+            column[:8].cast(kind)
         return column.cast(kind)
     except pa.ArrowInvalid:
         return None

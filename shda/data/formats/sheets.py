@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from shda.data.meaning.classes import MARK
 from shda.errors import InputError
 
 HEAD_ROWS = 100
+HEAD_CELLS = 20_000
 BLOCK_ROWS = 256
 NUMBER = re.compile(ANY_NUMBER)
 
@@ -33,10 +34,14 @@ def grid_from_rows(rows: Iterator[list[str]], options: Options) -> pa.Table:
     """Turn rows into columns. The cells that a short row lacks are null."""
     blocks, height = [pa.table({"0": pa.array([], pa.string())})], 0
     while block := list(islice(rows, BLOCK_ROWS)):
-        height += sum(map(any, block))
-        check_size(height - HEAD_ROWS, max(map(len, block)) - 1, options)
-        columns = list(zip_longest(*block)) or [(None,) * len(block)]
-        blocks.append(pa.table({str(j): pa.array(c, pa.string()) for j, c in enumerate(columns)}))
+        height, width = height + sum(map(any, block)), max(1, *map(len, block))
+        check_size(height - HEAD_ROWS, width - 1, options)
+        padded = [row if len(row) == width else row + [None] * (width - len(row)) for row in block]
+        cells = pa.array(padded, pa.list_(pa.string())).values
+        cells = cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel())
+        blocks.append(
+            pa.table({str(j): cells.slice(j * len(block), len(block)) for j in range(width)})
+        )
     return pa.concat_tables(blocks, promote_options="default")
 
 
@@ -45,9 +50,10 @@ def table_from_grid(grid: pa.Table, options: Options) -> Table:
     rows = np.flatnonzero(~_empty_rows(grid))
     if not len(rows):
         raise InputError("It is empty.")
-    top = (column.to_pylist() for column in grid[: rows[:HEAD_ROWS][-1] + 1].columns)
+    height = min(HEAD_ROWS, max(20, HEAD_CELLS // grid.num_columns))
+    top = (column.to_pylist() for column in grid[: rows[:height][-1] + 1].columns)
     head = [[c for c in row if c is not None] for row in zip(*top, strict=True)]
-    names, start = _find_header([head[row] for row in rows[:HEAD_ROWS]], options)
+    names, start = _find_header([head[row] for row in rows[:height]], options)
     rows = rows[start:]
     if not len(rows):
         raise InputError("It has no rows below its header.")
@@ -71,8 +77,9 @@ def _blank(column: pa.ChunkedArray) -> np.ndarray:
 def _empty_rows(grid: pa.Table) -> np.ndarray:
     empty = np.ones(len(grid), dtype=bool)
     for column in grid.columns:
-        if empty.any():
-            empty[empty] = _blank(column.filter(empty))
+        empty[empty] = _blank(column.filter(empty))
+        if not empty.any():
+            break
     return empty
 
 
@@ -127,16 +134,15 @@ def _looks_like_header(rows: list[list[str]]) -> bool:
     """
     first, second = rows[0], rows[:2][-1]
     words = [j for j, cell in enumerate(first) if cell.strip() and not is_number(cell)]
-    names = [
-        j
-        for j in words
-        if not MARK.fullmatch(first[j].strip())
-        and not any(row[j : j + 1] == [first[j]] for row in rows[1:])
-    ]
-    numbers = [cell for cell in first if is_number(cell)]
-    if any(map(is_number, (second[j] for j in names if j < len(second)))):
+
+    def is_name(j: int) -> bool:
+        again = any(row[j : j + 1] == [first[j]] for row in rows[1:])
+        return not again and not MARK.fullmatch(first[j].strip())
+
+    if any(j < len(second) and is_number(second[j]) and is_name(j) for j in words):
         return True
+    numbers = [cell for cell in first if is_number(cell)]
     if not numbers:
-        return 2 * len(names) > len(words) or any(map(is_number, second))
+        return 2 * sum(map(is_name, words)) > len(words) or any(map(is_number, second))
     counted = [int(cell) for cell in numbers if cell.strip().isdecimal()]
     return len(counted) == len(numbers) > 2 and all(a + 1 == b for a, b in pairwise(counted))

@@ -51,14 +51,12 @@ def _has_labels(sheet: Any, options: Options) -> bool:
 
 
 def _rows(sheet: Any) -> Iterator[list[str]]:
-    return (list(map(_text, cells)) for cells in sheet.iter_rows(preserve_errors=True))
-
-
-def _text(cell: Any) -> str:
-    if type(cell) is float:  # Nearly every cell, so it is worth a shortcut.
-        return repr(cell).removesuffix(".0")
-    # An error cell, such as #DIV/0!, has its text in `value`.
-    return as_text(getattr(cell, "value", cell))
+    for cells in sheet.iter_rows(preserve_errors=True):
+        # Nearly every cell is a float. An error cell, such as #DIV/0!, has its text in `value`.
+        yield [
+            repr(c).removesuffix(".0") if type(c) is float else as_text(getattr(c, "value", c))
+            for c in cells
+        ]
 
 
 def _check_archive(path: Path) -> None:

@@ -1,5 +1,6 @@
 """Sorting the columns of a table into labels, identifiers and features."""
 
+import re
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import compress
@@ -22,10 +23,12 @@ from shda.data.formats.contents import (
     unique_names,
 )
 from shda.data.formats.numbers import find_decimal, parse_numbers
+from shda.data.formats.sheets import is_number
 from shda.data.identifiers import find_identifiers
 from shda.data.meaning.added import without_predictions
 from shda.data.meaning.classes import class_name
 from shda.data.meaning.features import (
+    NO_TEXT,
     NUMBER,
     UNCLEAR_DATE,
     plain_numbers,
@@ -62,7 +65,7 @@ def split_columns(table: Table, options: Options) -> Contents:
 
     plain = _with_plain_numbers(table, kinds, options)
     table = replace(table, decimal=plain.decimal)
-    for row, what in _footer(plain, label, list(kinds)):
+    for row, what in _not_data(plain, label, list(kinds)):
         notes.append(f"Row {table.rows[row]} is {what}, and was left out.")
         keep = np.arange(len(table.rows)) != row
         table, plain = table.filter(keep), plain.filter(keep)
@@ -176,8 +179,8 @@ def _rows_where(table: Table, j: int, wanted: str) -> Table:
     return table.filter(keep)
 
 
-def _footer(table: Table, label: int, columns: list[int]) -> list[tuple[int, str]]:
-    """The last rows that are no data, from the bottom up: a total, or a note set apart."""
+def _not_data(table: Table, label: int, columns: list[int]) -> list[tuple[int, str]]:
+    """The rows that are no data, from the bottom up: a note set apart, a total, or units."""
     labels, found = texts(table.columns[label]), []
     numbers = np.array([plain_numbers(table.columns[j], table.decimal) for j in columns[:8]])
     for row in range(len(labels) - 1, max(len(labels) - 1 - FOOTER_ROWS, 2), -1):
@@ -187,7 +190,19 @@ def _footer(table: Table, label: int, columns: list[int]) -> list[tuple[int, str
             found.append((row, "a note"))
         elif numbers.size and _adds_up(numbers[:, :row], numbers[:, row]):
             found.append((row, "a total"))
+    if len(labels) > 2 and not labels[0].strip() and _holds_units(table, columns[:50]):
+        found.append((0, "a row of units"))
     return found
+
+
+def _holds_units(table: Table, columns: list[int]) -> bool:
+    """Whether the first row has words above several numbers, and nothing else."""
+    pairs = [texts(table.columns[j][:2]) for j in columns]
+    filled = [(unit.strip(), below) for unit, below in pairs if unit.strip()]
+    return len(filled) > 1 and all(
+        is_number(below) and not is_number(unit) and not re.match(NO_TEXT, unit)
+        for unit, below in filled
+    )
 
 
 def _is_note(table: Table, row: int) -> bool:

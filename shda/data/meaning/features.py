@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from shda.data.formats.contents import Contents, Table, is_text, listing, texts
 from shda.data.formats.numbers import ANY_NUMBER, parse_numbers
 from shda.data.identifiers import DATE
-from shda.data.meaning.classes import ESCAPE
+from shda.data.meaning.classes import ESCAPE, loose_name
 from shda.errors import InputError
 
 # A column's kind. That of dates written as text is their format.
@@ -25,7 +26,7 @@ FEW_CATEGORIES = 20
 
 def without_units(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Take a currency or unit off the numbers of a column, if every number has the same."""
-    if not is_text(column):
+    if (top := column[0].as_py())[-1:].isdigit() and top.lstrip("-")[0].isdigit():
         return column
     first = next((cell for cell in column if not re.match(NO_NUMBER, cell.as_py().strip())), None)
     found = WITH_UNIT.fullmatch(first.as_py().strip()) if first else None
@@ -81,7 +82,20 @@ def read_column(table: Table, j: int, kind: str | None = None) -> tuple[str, np.
         raise InputError(f"The column {table.names[j]!r} is not written as it was ({kind}).")
     if (gaps | _match(cells, "^(?i:true|false)$")).all():
         cells = pc.utf8_lower(cells)
-    return TEXT, pc.replace_substring_regex(cells, ESCAPE, r"\1").to_numpy()
+    return TEXT, _without_typos(pc.replace_substring_regex(cells, ESCAPE, r"\1"))
+
+
+def _without_typos(cells: pa.ChunkedArray) -> np.ndarray:
+    """A rare North or north. is the usual north. Two common spellings, as of AA and Aa, stay."""
+    values = cells.to_numpy()
+    if pc.count_distinct(cells).as_py() > 10 * MAX_CATEGORIES:
+        return values
+    counts, usual = Counter(filter(None, values)), dict[str, str]()
+    for text, count in counts.most_common():
+        other = usual.setdefault(loose_name(text), text)
+        if len(text) > 2 and 5 * count <= counts[other]:
+            values[values == text] = other
+    return values
 
 
 def _is_numeric(kind: pa.DataType) -> bool:
@@ -177,14 +191,16 @@ def as_matrix(contents: Contents, y: np.ndarray) -> tuple[np.ndarray, dict[int, 
     The reasons for the columns that are left out come second, and the categories' names third.
     """
     table, keep = contents.table, y >= 0
-    blocks, left_out, categories = [], {}, []
-    for j, values in contents.features.items():
-        if values.dtype.kind == "f" and np.isnan(values[keep]).any():
-            raise bad_cell(table, j, np.isnan(values) & keep, "a finite number")
-        values = values if keep.all() else values[keep]
+    rows = slice(None) if keep.all() else keep
+    blocks, left_out, categories, y = [], {}, [], y[rows]
+    n_classes = y.max() + 1
+    for j, column in contents.features.items():
+        values = column[rows]
+        if values.dtype.kind == "f" and np.isnan(values).any():
+            raise bad_cell(table, j, np.isnan(column) & keep, "a finite number")
         if values.dtype.kind == "M":
             left_out[j] = "dates"
-        elif _restates(values, y[keep]):
+        elif _restates(values, y, n_classes):
             left_out[j] = "the labels again"
         elif values.dtype.kind == "f":
             blocks.append(values.T)
@@ -201,10 +217,13 @@ def as_matrix(contents: Contents, y: np.ndarray) -> tuple[np.ndarray, dict[int, 
     return np.ascontiguousarray(np.vstack(blocks, dtype=float).T), left_out, categories
 
 
-def _restates(values: np.ndarray, y: np.ndarray) -> bool:
+def _restates(values: np.ndarray, y: np.ndarray, count: int) -> bool:
     """Whether a column is the classes under other names, as a class's name is to its number."""
-    count = y.max() + 1
-    if values.ndim > 1 or len(y) < max(20, 3 * count) or len(set(values[: 2 * count])) > count:
+    if (
+        values.ndim > 1
+        or len(y) < max(20, 3 * count)
+        or len(set(values[: 2 * count].tolist())) > count
+    ):
         return False
     if values.dtype.kind == "f" and not np.array_equal(
         np.unique(values - values.min()), range(count)
