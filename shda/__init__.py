@@ -8,6 +8,7 @@ from shda.registry import METHODS
 
 _MODULES = {method.class_name: method.module for method in METHODS.values()} | {
     "InputError": "shda.errors",
+    "Labeller": "shda.labelling.labeller",
     "Run": "shda.core.problem",
     "fit_many": "shda.core.fitting",
     "load_results": "shda.studies.results",

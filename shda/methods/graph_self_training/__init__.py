@@ -97,21 +97,24 @@ def check_scores(n_rows: int, n_classes: int) -> None:
 def calibrate(graph: Graph, nodes: np.ndarray, y: np.ndarray) -> float:
     """Return the factor on the logits that best predicts held-out labels, in short fits.
 
-    A log-normal prior steadies it when labels are few. A class's only label is never held out.
+    A class's only label is never held out.
     """
     order = y.argsort(kind="stable")
     folds = np.empty_like(y)
     folds[order] = np.where(np.bincount(y)[y[order]] > 1, np.arange(len(y)) % FOLDS, -1)
-    factors = np.geomspace(0.02, 6, 60)
-    loss = 2 * np.log(factors / 0.8) ** 2
-    n_held = 0
+    logits, truth = np.empty((0, y.max() + 1)), y[:0]
     for fold in np.unique(folds[folds >= 0]):
         held = folds == fold
-        logits = propagate(graph, nodes[~held], y[~held], rounds=2)
         rows = sample_rows(np.flatnonzero(held), 1000)
-        logits, truth = logits[nodes[rows]], (np.arange(len(rows)), y[rows])
-        loss -= [log_softmax(factor * logits, axis=1)[truth].sum() for factor in factors]
-        n_held += len(rows)
-        if n_held >= ENOUGH_HELD_OUT:
+        scores = propagate(graph, nodes[~held], y[~held], rounds=2)[nodes[rows]]
+        logits, truth = np.vstack([logits, scores]), np.r_[truth, y[rows]]
+        if len(truth) >= ENOUGH_HELD_OUT:
             break
-    return float(factors[loss.argmin()])
+    return best_factor(logits, truth)
+
+
+def best_factor(logits: np.ndarray, y: np.ndarray) -> float:
+    """The likeliest factor on ``logits``. A log-normal prior holds it near 1 if ``y`` is short."""
+    factors = np.geomspace(0.02, 6, 60)
+    fits = [log_softmax(f * logits, axis=1)[np.arange(len(y)), y].sum() for f in factors]
+    return float(factors[np.argmax(fits - 2 * np.log(factors) ** 2)])
