@@ -3,7 +3,7 @@ CORES ?= all
 BIN = .venv/bin
 INSTALLED = .venv/.installed
 
-.PHONY: run test lint test-slow test-slurm install
+.PHONY: run test lint test-slow test-slurm rehearse schema install
 
 # The demo.
 run: $(INSTALLED)
@@ -16,7 +16,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python -m mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/python -m snakefmt --check Snakefile workflow
+	$(BIN)/python -m snakemake --lint
 
 # Full-length training against the authors' results. Needs SHDA_DATA and SHDA_REFERENCE.
 test-slow: $(INSTALLED)
@@ -25,6 +27,15 @@ test-slow: $(INSTALLED)
 # Needs root. The script says which system packages.
 test-slurm: $(INSTALLED)
 	bash tests/slurm/with_slurm.sh $(BIN)/python -m pytest -m slurm
+
+# The whole of paper.yaml and universal.yaml on generated files, into build/rehearsal.
+rehearse: $(INSTALLED)
+	$(BIN)/python -m tests.rehearsal build/rehearsal $(CORES)
+
+# For editors. The types in shda/planning/config.py do the checking.
+schema: $(INSTALLED)
+	$(BIN)/python -c 'import yaml; from shda.planning.config import Config; print(yaml.safe_dump(Config.model_json_schema(), default_flow_style=None), end="")' \
+	> workflow/schemas/config.schema.yaml
 
 install: $(INSTALLED)
 

@@ -2,13 +2,13 @@
 
 from snakemake.utils import min_version
 
-min_version("9.20")
+min_version("9.27")
 
-# Snakemake merges --configfile into this file. A config stands alone, so the demo loads only
-# when none is given.
-if not workflow.overwrite_configfiles:
+# A config stands alone, but Snakemake merges it into this one. So the demo loads only when no
+# studies are given.
+if "studies" not in config and not workflow.config_settings.configfiles:
 
-    configfile: f"{workflow.basedir}/config/config.yaml"
+    configfile: workflow.current_basedir.join("config/config.yaml").get_path_or_uri(False)
 
 
 report: "workflow/report/workflow.rst"
@@ -17,15 +17,19 @@ report: "workflow/report/workflow.rst"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/training.smk"
-include: "workflow/rules/results.smk"
+include: "workflow/rules/analysis.smk"
+include: "workflow/rules/universal.smk"
+include: "workflow/rules/figures.smk"
 
 
 rule all:
+    """Every table and figure of the config, and its report."""
     default_target: True
     input:
-        f"{outputs.folder}/report.html",
-        outputs.tables.values(),
-        [path.removesuffix(".csv") + ".tex" for path in outputs.tables.values()],
-        [path.removesuffix(".png") + ".pdf" for path in outputs.figures.values()],
-        outputs.figures.values(),
-        plan.run_files(),
+        f"{FOLDER}/report.html",
+        [table(name) for name in outputs.tables],
+        [figure_files(name) for name in outputs.figures],
+
+
+onsuccess:
+    report_failed_runs()

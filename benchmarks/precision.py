@@ -13,7 +13,7 @@ import torch
 from shda import Run, fit_many
 from shda.analysis.statistics import paired_estimate
 from shda.core.device import has_bfloat16, resolve_device
-from shda.data import derived, pca
+from shda.data import pca, subsets
 from shda.data.domain import Domain
 from shda.data.splits import draw_split
 from shda.registry import METHODS
@@ -24,7 +24,7 @@ TRIALS = 30
 
 def documents(language: str, start: int, stop: int) -> Domain:
     whole = Domain.from_labels(*reference.load(f"reuters1200_{language}"))
-    return derived.rows_of_each_class(pca.reduce(whole, 300), start, stop, shuffle=False)
+    return subsets.rows_of_each_class(pca.reduce(whole, 300), start, stop, shuffle=False)
 
 
 def emulate_bfloat16() -> None:

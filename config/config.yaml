@@ -1,25 +1,28 @@
 # The demo: every study, shortened, on scikit-learn's digits. It needs no network.
-# Sweeps, trials, rows and method lists are short, but every method trains in full.
+# Sweeps, trials, rows and method lists are short, and so is the universal networks' training.
 name: demo
-trials: 3
+trials: 10
 noise_rows: 10
 methods: [svmt, cdls, ddacl, graph_self_training]
 
 # Each domain has images of its own, and features of its own.
 datasets:
   pixels: {label: Pixels, digits: pixels, rows: [0, 20], shuffle: true}
-  spectrum: {label: Spectra, digits: spectrum, shape: [1797, 40, 10], rows: [20, 30], shuffle: true}
-  profiles: {label: Profiles, digits: profiles, shape: [1797, 16, 10], rows: [30, 40], shuffle: true}
+  spectrum: {label: Spectra, digits: spectrum, rows: [20, 30], shuffle: true}
+  profiles: {label: Profiles, digits: profiles, rows: [30, 40], shuffle: true}
   faded: {label: Faded pixels, digits: faded, rows: [40, 70], shuffle: true}
 
 class_splits:
   digits: {common: 4, source_private: 3, target_private: 3}
 
 estimators:
-  dann: &narrow {settings: {discriminator_width: 64}}
+  source_only: &short {settings: {steps: 500}}
+  osbp: *short
+  ovanet: *short
+  dann: &narrow {settings: {steps: 500, discriminator_width: 64}}
   uan: *narrow
   suan: *narrow
-  suan_w0_0: {settings: {discriminator_width: 64, w0: 0}}
+  suan_w0_0: *narrow
 
 studies:
   text_vs_noise:
@@ -37,6 +40,8 @@ studies:
   control:
     tasks: [[spectrum, pixels]]
     methods: [svmt, self_training, label_spreading, ddacl, stn, graph_self_training]
+  sweep: {tasks: [[spectrum, pixels]], method: ddacl, settings: {alignment: [0, 0.001, 0.1]}}
+  label_budget: {tasks: [[spectrum, pixels]], labelled: [1, 3, 5]}
 
   uda_tasks: &digits
     benchmarks: {Digits: {tasks: [[faded, pixels]], split: digits}}

@@ -1,47 +1,57 @@
 # The public datasets, which every config can name. README.md in this folder explains the keys.
 # A shape is [rows, features, classes]. The class count is checked; the rest feeds cost estimates.
+# Datasets with the same `items`, or from one file, describe the same images or documents.
 
 files:
   amazon_SURF_L10.mat:
     checksum: sha256:df32548b994e18d364c99e1f317e1fae100597259f0423a41b90f4f68187bb1f
+    size: 104970
     urls:
       - https://raw.githubusercontent.com/jindongwang/transferlearning/73cb050b7e8b969b9d0ebb04a9377aa033043eb2/code/BDA/data/amazon_SURF_L10.mat
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/surf/amazon_SURF_L10.mat
   Caltech10_SURF_L10.mat:
     checksum: sha256:4f9334c8ced489d5054de97a5fd51a61f017f3bcd1f38c9a85c6d78cb9d7bda5
+    size: 150751
     urls:
       - https://raw.githubusercontent.com/jindongwang/transferlearning/73cb050b7e8b969b9d0ebb04a9377aa033043eb2/code/BDA/data/Caltech10_SURF_L10.mat
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/surf/Caltech10_SURF_L10.mat
   webcam_SURF_L10.mat:
     checksum: sha256:a6a9c78b4b7181dfbb58bcfd351d4ebd737f171c31247b8884948aa156d3f700
+    size: 32406
     urls:
       - https://raw.githubusercontent.com/jindongwang/transferlearning/73cb050b7e8b969b9d0ebb04a9377aa033043eb2/code/BDA/data/webcam_SURF_L10.mat
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/surf/webcam_SURF_L10.mat
   dslr_SURF_L10.mat:
     checksum: sha256:44d673c68e1d07b837893aa74dba3b986e4a6cc3fd66f0dd357683bdef059216
+    size: 18348
     urls:
       - https://raw.githubusercontent.com/jindongwang/transferlearning/73cb050b7e8b969b9d0ebb04a9377aa033043eb2/code/BDA/data/dslr_SURF_L10.mat
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/surf/dslr_SURF_L10.mat
   webcam_decaf.mat:
     checksum: sha256:e42207580fb1fadd3adba2504e1d8cff9620f464fca7536f9d7093f84c1459a3
+    size: 1407979
     urls:
       - https://raw.githubusercontent.com/jindongwang/transferlearning/de0cd293cd4cc0e2f027a1cc58493ba4df07d6a8/code/traditional/TCA/data/webcam.mat
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/Decaf/webcam_decaf.mat
   dslr_decaf.mat:
     checksum: sha256:42443f5e82e98cbe6304cacdba905e24c8430ed977b3d6b7b279f088b76e108f
+    size: 748396
     urls:
       - https://raw.githubusercontent.com/jindongwang/transferlearning/de0cd293cd4cc0e2f027a1cc58493ba4df07d6a8/code/traditional/TCA/data/dslr.mat
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/Decaf/dslr_decaf.mat
   NUSTAG_HIST.mat:
     checksum: sha256:2c00572e5d3e3357ed39de50dacc5ed02594da93018c951bd1361668c2896d40
+    size: 378160
     urls:
       - https://raw.githubusercontent.com/hellowangqian/cdspp-hda/e0af5aa00812a8b00cdb0b974ecf5a581da67755/data/tag2image/NUSTAG_HIST.mat
   amazon_DeCAF_dslr_SURF.mat:
     checksum: sha256:7214bef6ac0d6eb85dee86b512088e6902d32b5fa7ea192f932fa757ea0cb2d1
+    size: 1423418
     urls:
       - https://raw.githubusercontent.com/yaohungt/Cross-Domain-Landmarks-Selection-CDLS-/135d16980d38cecc82fd537727f3bbb9919fdc6b/data/amazon_DeCAF_dslr_SURF.mat
   Reuters-1200.mat:
     checksum: sha256:cf549b72a66d7418a639a940899993c052bab9ec868fd493451cf85cd0d81d14
+    size: 2611831
     urls:
       - https://raw.githubusercontent.com/ChuanbinZhang/Multi-view-datasets/03ead31e6538322e4e0701c3c28a01595c1a015d/Reuters-1200.mat
   amazon_decaf.mat:
@@ -69,35 +79,44 @@ files:
     urls:
       - https://raw.githubusercontent.com/pykale/data/f5bb59f4d837a0acd17aa9ba51b9634f194f4095/images/office/webcam.zip
   Index_EN-EN:
+    elsewhere: &uci >-
+      It is also in the original archive,
+      https://archive.ics.uci.edu/ml/machine-learning-databases/00259/rcv1rcv2aminigoutte.tar.bz2
     checksum: git-blob:202a15796e342662f76771e6cc09c336bb7320f4
     urls:
       - https://raw.githubusercontent.com/illuViolet/COMP7404_GROUP_PROJECT/ed0b6defb79e7e79f3770f9ffa971c316c46e093/rcv1rcv2aminigoutte/EN/Index_EN-EN
   Index_FR-FR:
+    elsewhere: *uci
     checksum: git-blob:2802d46128186422440a006525e8777f179ff371
     urls:
       - https://raw.githubusercontent.com/illuViolet/COMP7404_GROUP_PROJECT/ed0b6defb79e7e79f3770f9ffa971c316c46e093/rcv1rcv2aminigoutte/FR/Index_FR-FR
   Index_GR-GR:
+    elsewhere: *uci
     checksum: git-blob:cdf033517ed888fb3a2e78b63833c93028043696
     urls:
       - https://raw.githubusercontent.com/illuViolet/COMP7404_GROUP_PROJECT/ed0b6defb79e7e79f3770f9ffa971c316c46e093/rcv1rcv2aminigoutte/GR/Index_GR-GR
   Index_IT-IT:
+    elsewhere: *uci
     checksum: git-blob:71f6a330ec9909dc784484627c49b57779f0b7dc
     urls:
       - https://raw.githubusercontent.com/illuViolet/COMP7404_GROUP_PROJECT/ed0b6defb79e7e79f3770f9ffa971c316c46e093/rcv1rcv2aminigoutte/IT/Index_IT-IT
   Index_SP-SP:
+    elsewhere: *uci
     checksum: git-blob:0562cdbf361c848c012e3bfdfcefbe2f6f92f794
     urls:
       - https://raw.githubusercontent.com/illuViolet/COMP7404_GROUP_PROJECT/ed0b6defb79e7e79f3770f9ffa971c316c46e093/rcv1rcv2aminigoutte/SP/Index_SP-SP
   OfficeHomeResnet50.zip:
     checksum: sha256:be46195bd8737e997ade333341a6c943139f974211bbbf726d760c990124f749
     urls:
-      - https://figshare.com/ndownloader/files/46093947
+      - https://ndownloader.figshare.com/files/46093947
+      - https://api.figshare.com/v2/file/download/46093947
 
 datasets:
   # Office+Caltech-10: Saenko et al., ECCV 2010; Griffin et al., 2007. SURF features: Gong et al.,
   # CVPR 2012. DeCAF features: Donahue et al., ICML 2014.
   amazon_surf:
     label: Amazon SURF
+    items: office_amazon
     file: amazon_SURF_L10.mat
     features: fts
     labels: labels
@@ -106,6 +125,7 @@ datasets:
     release: ObjectRecognition/Source_Amazon_Surf.mat
   caltech_surf:
     label: Caltech SURF
+    items: caltech10
     file: Caltech10_SURF_L10.mat
     features: fts
     labels: labels
@@ -114,6 +134,7 @@ datasets:
     release: ObjectRecognition/Source_Caltech_Surf.mat
   webcam_surf:
     label: Webcam SURF
+    items: office_webcam
     file: webcam_SURF_L10.mat
     features: fts
     labels: labels
@@ -122,6 +143,7 @@ datasets:
     release: ObjectRecognition/Source_Webcam_Surf.mat
   dslr_surf:
     label: DSLR SURF
+    items: office_dslr
     file: dslr_SURF_L10.mat
     features: fts
     labels: labels
@@ -129,6 +151,7 @@ datasets:
     nonzero: 0.16
   amazon_decaf6:
     label: Amazon DeCAF6
+    items: office_amazon
     file: amazon_decaf.mat
     features: feas
     labels: labels
@@ -136,6 +159,7 @@ datasets:
     nonzero: 0.17
   caltech_decaf6:
     label: Caltech DeCAF6
+    items: caltech10
     file: caltech_decaf.mat
     features: feas
     labels: labels
@@ -144,6 +168,7 @@ datasets:
     release: ObjectRecognition/Target_Caltech_Decaf.mat
   webcam_decaf6:
     label: Webcam DeCAF6
+    items: office_webcam
     file: webcam_decaf.mat
     features: feas
     labels: labels
@@ -152,6 +177,7 @@ datasets:
     release: ObjectRecognition/Target_Webcam_Decaf.mat
   dslr_decaf6:
     label: DSLR DeCAF6
+    items: office_dslr
     file: dslr_decaf.mat
     features: feas
     labels: labels
@@ -160,6 +186,7 @@ datasets:
     release: ObjectRecognition/Target_Dslr_Decaf.mat
   amazon200_decaf6l2:
     label: Amazon DeCAF6 (200 rows)
+    items: office_amazon
     file: amazon_DeCAF_dslr_SURF.mat
     features: S
     labels: S_Label
@@ -189,11 +216,13 @@ datasets:
     format: svmlight
     shape: [18758, 21531, 6]
     pca: 1131
-  reuters_en:
-    label: English Reuters
+  reuters_en_sample:
     from: reuters_en_all
     rows: [0, 100]
     shuffle: true
+  reuters_en:
+    label: English Reuters
+    from: reuters_en_sample
     release: TextCategorization/Source_EN.mat
     shape: [600, 1131, 6]
   reuters_fr_all:
@@ -201,11 +230,13 @@ datasets:
     format: svmlight
     shape: [26648, 24893, 6]
     pca: 1230
-  reuters_fr:
-    label: French Reuters
+  reuters_fr_sample:
     from: reuters_fr_all
     rows: [0, 100]
     shuffle: true
+  reuters_fr:
+    label: French Reuters
+    from: reuters_fr_sample
     release: TextCategorization/Source_FR.mat
     shape: [600, 1230, 6]
   reuters_gr_all:
@@ -213,11 +244,13 @@ datasets:
     format: svmlight
     shape: [29953, 34279, 6]
     pca: 1417
-  reuters_gr:
-    label: German Reuters
+  reuters_gr_sample:
     from: reuters_gr_all
     rows: [0, 100]
     shuffle: true
+  reuters_gr:
+    label: German Reuters
+    from: reuters_gr_sample
     release: TextCategorization/Source_GR.mat
     shape: [600, 1417, 6]
   reuters_it_all:
@@ -225,11 +258,13 @@ datasets:
     format: svmlight
     shape: [24039, 15506, 6]
     pca: 1041
-  reuters_it:
-    label: Italian Reuters
+  reuters_it_sample:
     from: reuters_it_all
     rows: [0, 100]
     shuffle: true
+  reuters_it:
+    label: Italian Reuters
+    from: reuters_it_sample
     release: TextCategorization/Source_IT.mat
     shape: [600, 1041, 6]
   reuters_sp_all:
@@ -237,11 +272,13 @@ datasets:
     format: svmlight
     shape: [12342, 11547, 6]
     pca: 807
-  reuters_sp:
-    label: Spanish Reuters
+  reuters_sp_sample:
     from: reuters_sp_all
     rows: [0, 505]
     shuffle: true
+  reuters_sp:
+    label: Spanish Reuters
+    from: reuters_sp_sample
     labelled: 5
     release: TextCategorization/Target_SP_5.mat
     shape: [3030, 807, 6]
@@ -322,18 +359,21 @@ datasets:
   # Office-31: Saenko et al., ECCV 2010. The features are extracted here, not a published set.
   office31_amazon:
     label: Amazon
+    items: office_amazon
     file: office_amazon.zip
     images: {backbone: resnet50.tv_in1k}
     ready: office31_amazon_resnet50.npz
     shape: [2817, 2048, 31]
   office31_dslr:
     label: DSLR
+    items: office_dslr
     file: office_dslr.zip
     images: {backbone: resnet50.tv_in1k}
     ready: office31_dslr_resnet50.npz
     shape: [498, 2048, 31]
   office31_webcam:
     label: Webcam
+    items: office_webcam
     file: office_webcam.zip
     images: {backbone: resnet50.tv_in1k}
     ready: office31_webcam_resnet50.npz
@@ -369,7 +409,42 @@ datasets:
     where: {"-1": RealWorld}
     shape: [4357, 2048, 65]
 
+  # Your own folders of class folders, here or in SHDA_DATA. Without them, their tasks are left out.
+  # VisDA-2017: Peng et al., 2017.
+  visda_synthetic:
+    label: Synthetic
+    path: visda_train
+    optional: true
+    images: {}
+    shape: [150000, 2048, 12]
+  visda_real:
+    label: Real
+    path: visda_validation
+    optional: true
+    images: {}
+    shape: [55000, 2048, 12]
+  # ImageNet-Caltech. The 84 common classes must have the same folder names in all three.
+  imagenet_train:
+    label: ImageNet
+    path: imagenet_train
+    optional: true
+    images: {}
+    shape: [1281167, 2048, 1000]
+  imagenet_validation:
+    label: ImageNet
+    path: imagenet_validation
+    optional: true
+    images: {}
+    shape: [50000, 2048, 1000]
+  caltech256:
+    label: Caltech
+    path: caltech256
+    optional: true
+    images: {}
+    shape: [30607, 2048, 257]
+
 class_splits:
+  imagenet_caltech: {common: 84}
   office31:
     common: [back_pack, bike, calculator, headphones, keyboard, laptop_computer, monitor, mouse,
       mug, projector]

@@ -1,14 +1,39 @@
-# The experiments of S-UAN's paper, on frozen ResNet-50 features.
+# The experiments of S-UAN's paper, on frozen ResNet-50 features. Give a study
+# `backbone: resnet50.tv_in1k` to tune the network on the images, as the paper does.
 name: universal
 trials: 3
 
+# The methods' defaults are the paper's for Office-31. These are its settings for the others.
 estimators:
+  source_only: &lengths
+    settings_by_target: &by_target
+      officehome_art: &office_home {steps: 40000}
+      officehome_clipart: *office_home
+      officehome_product: *office_home
+      officehome_real: *office_home
+      visda_real: {steps: 30000}
+      caltech256: &imagenet {steps: 200000, batch_size: 30}
+      imagenet_validation: *imagenet
+  source_only_normalised: *lengths
+  dann: *lengths
+  osbp: *lengths
+  ovanet: *lengths
+  uan:
+    settings_by_target:
+      <<: *by_target
+      officehome_art: &uan_office_home {steps: 40000, learning_rate: 0.01}
+      officehome_clipart: *uan_office_home
+      officehome_product: *uan_office_home
+      officehome_real: *uan_office_home
   suan:
     settings_by_target:
-      officehome_art: &keep_all {w0: 0}
-      officehome_clipart: *keep_all
-      officehome_product: *keep_all
-      officehome_real: *keep_all
+      <<: *by_target
+      officehome_art: &suan_office_home {steps: 40000, w0: 0}
+      officehome_clipart: *suan_office_home
+      officehome_product: *suan_office_home
+      officehome_real: *suan_office_home
+      caltech256: &suan_imagenet {steps: 200000, batch_size: 30, w0: 0}
+      imagenet_validation: *suan_imagenet
 
 studies:
   uda_tasks:
@@ -20,11 +45,20 @@ studies:
       Office-Home:
         domains: [officehome_art, officehome_clipart, officehome_product, officehome_real]
         split: officehome
+      VisDA-2017:
+        tasks: [&visda [visda_synthetic, visda_real]]
+        split: visda2017
+      ImageNet-Caltech:
+        tasks: [&imagenet_to_caltech [imagenet_train, caltech256], [caltech256, imagenet_validation]]
+        split: imagenet_caltech
   uda_w0:
     benchmarks: {Office-31: *office31}
-  uda_analysis: &amazon_to_dslr
-    task: [office31_amazon, office31_dslr]
-    split: office31
+  uda_analysis:
+    <<: &amazon_to_dslr
+      task: [office31_amazon, office31_dslr]
+      split: office31
+    fig08: {task: *imagenet_to_caltech, split: imagenet_caltech}
+    fig12: {task: *visda, split: visda2017}
   # Sizes are common, source-private and target-private classes.
   uda_private:
     <<: *amazon_to_dslr

@@ -6,11 +6,11 @@ Names load on first use, so that importing the package imports neither torch nor
 from shda.core.lazy import lazy_exports
 from shda.registry import METHODS
 
-_MODULES = {method.class_name: method.module for method in METHODS.values()} | {
+MODULES = {method.class_name: method.module for method in METHODS.values()} | {
     "InputError": "shda.errors",
     "Labeller": "shda.labelling.labeller",
     "Run": "shda.core.problem",
     "fit_many": "shda.core.fitting",
-    "load_results": "shda.studies.results",
+    "load_results": "shda.store.runs",
 }
-__getattr__, __dir__, __all__ = lazy_exports(__name__, _MODULES)
+__getattr__, __dir__, __all__ = lazy_exports(__name__, MODULES)

@@ -16,7 +16,7 @@ from shda.data.formats import FORMAT_NAMES
 from shda.errors import InputError
 
 if TYPE_CHECKING:
-    from shda.studies.plan import Plan
+    from shda.planning.plan import Plan
 
 app = typer.Typer(
     add_completion=False,
@@ -154,35 +154,63 @@ def run(context: typer.Context) -> None:
     Without --configfile this is the demo. Targets go first: shda run fig16 --cores 8 --configfile
     config/paper.yaml. Paths under config/ and profiles/ that are not here mean the package's own.
     """
+    os.execv(sys.executable, _snakemake(context.args))
+
+
+def _snakemake(given: list[str]) -> list[str]:
     arguments = []
-    for argument in context.args:
+    for argument in given:
         option, equals, value = argument.rpartition("=")
         arguments.append(option + equals + here_or_bundled(value))
     if not any(a.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for a in arguments):
         arguments += ["--cores", "all"]
     snakefile = f"--snakefile={workflow_root() / 'Snakefile'}"
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *arguments])
+    return [sys.executable, "-m", "snakemake", snakefile, *arguments]
 
 
-def _plan(configfile: str) -> "Plan":
-    from shda.studies.config import read_yaml
-    from shda.studies.plan import Plan
+def _plan(configfile: str, changes: list[str] | None = None) -> "Plan":
+    from shda.planning.config import read_config
+    from shda.planning.plan import Plan
 
-    return Plan(read_yaml(Path(here_or_bundled(configfile))))
+    return Plan(read_config(Path(here_or_bundled(configfile)), changes or []))
+
+
+Changes = Annotated[list[str] | None, _text("KEY=VALUE", "A change to the config.", "--config")]
 
 
 @app.command()
 def status(
     config: Annotated[str, Argument(metavar="[CONFIG]")] = "config/config.yaml",
     configfile: Annotated[str | None, _text("CONFIG", "The same, as Snakemake spells it.")] = None,
+    changes: Changes = None,
     cores: Annotated[int, Option(min=1, metavar="N", help="For the estimate.")] = os.cpu_count()
     or 1,
 ) -> None:
-    """Count a config's runs, done and left, and estimate the remaining time."""
-    from shda.studies.upkeep import status_report
+    """Count a config's runs, done and left, estimate the time to go, and list its data files."""
+    from shda.planning.upkeep import status_report
 
     with plain_errors():
-        typer.echo(status_report(_plan(configfile or config), cores))
+        typer.echo(status_report(_plan(configfile or config, changes), cores))
+
+
+@app.command(no_args_is_help=True)
+def export(
+    config: Annotated[str, Argument(metavar="CONFIG")],
+    output: Annotated[Path, _text("DIR", "The folder to write.", "--output", "-o")],
+    changes: Changes = None,
+) -> None:
+    """Write a config's tasks and splits for a method in another language, without test labels."""
+    import subprocess
+
+    from shda.jobs.export import export
+
+    with plain_errors():
+        plan = _plan(config, changes)
+        settings = ["--config", *changes] if changes else []
+        prepare = _snakemake(["prepare", "--quiet", "--configfile", config, *settings])
+        if status := subprocess.call(prepare):
+            raise typer.Exit(status)
+        typer.echo(f"Wrote {export(plan, output):,} tasks, listed in {output / 'tasks.csv'}.")
 
 
 @app.command(no_args_is_help=True)
@@ -190,8 +218,8 @@ def prune(
     configs: Annotated[list[str], Argument(metavar="CONFIG...", help="The configs to keep.")],
     delete: Annotated[bool, Option("--delete", help="Delete the files that are listed.")] = False,
 ) -> None:
-    """List the files in results/cache that none of the configs uses."""
-    from shda.studies import upkeep
+    """List the files in results/cache that neither the configs nor any results were made from."""
+    from shda.planning import upkeep
 
     with plain_errors():
         files = upkeep.unused_files([_plan(config) for config in configs])

@@ -1,4 +1,7 @@
+import importlib
 import os
+import sys
+import textwrap
 
 import pytest
 from hypothesis import settings
@@ -24,3 +27,29 @@ def here(tmp_path, monkeypatch):
     """An empty working folder."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def own_module(here, monkeypatch):
+    """Write a user's module into the working folder."""
+    from shda.planning import keys, source
+
+    def forget():
+        for module in (keys, source):
+            for function in vars(module).values():
+                if function is not keys._code:
+                    getattr(function, "cache_clear", lambda: None)()
+
+    def write(name, text):
+        path = here / f"{name}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        monkeypatch.delitem(sys.modules, name, raising=False)
+        importlib.invalidate_caches()
+        forget()
+
+    monkeypatch.syspath_prepend(here)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    write.forget = forget
+    yield write
+    forget()

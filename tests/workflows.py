@@ -1,5 +1,6 @@
-"""Running the workflow on tiny configs: through Snakemake, or job by job in this process."""
+"""Running the workflow on tiny configs: through Snakemake, or its cache's jobs in this process."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -8,15 +9,33 @@ from pathlib import Path
 
 import yaml
 
-from shda import job, store
-from shda.studies.outputs import Outputs
-from shda.studies.plan import Plan
+from shda.analysis import tables
+from shda.data.download import download
+from shda.jobs import prepare, train
+from shda.planning.outputs import Outputs
+from shda.planning.plan import Plan
+from shda.store import hdf5
 
 ROOT = Path(__file__).parents[1]
 DATASETS = {
     "target": {"digits": "pixels", "rows": [0, 8]},
-    "source": {"digits": "profiles", "shape": [1797, 16, 10], "rows": [8, 14]},
+    "source": {"digits": "profiles", "rows": [8, 14]},
 }
+UNIVERSAL = {
+    "datasets": DATASETS | {"faded": {"digits": "faded", "rows": [8, 20]}},
+    "class_splits": {"digits": {"common": 4, "source_private": 3, "target_private": 3}},
+    "studies": {"uda_analysis": {"task": ["faded", "target"], "split": "digits"}},
+}
+SLOW = """
+import os, time, pathlib, threadpoolctl
+
+class Slow:
+    def fit(self, X, y):
+        threads = {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+        pathlib.Path("partial").write_text(f"{os.getpid()} {max(threads)} {min(threads)}")
+        os.rename("partial", "started")
+        time.sleep(600)
+"""
 
 
 def tiny(methods=("svmt", "cdls"), **changes):
@@ -30,6 +49,10 @@ def tiny(methods=("svmt", "cdls"), **changes):
         "estimators": {"stn": {"settings": {"steps": 20}}},
         "studies": {"comparison": {"tasks": [["source", "target"]]}},
     } | changes
+
+
+def comparison(*tasks):
+    return {"comparison": {"tasks": [task.split(">") for task in tasks]}}
 
 
 def checkout(folder):
@@ -56,9 +79,9 @@ def snakemake(folder, config, *arguments, succeeds=True):
     return result.stdout + result.stderr
 
 
-def pending(folder, config, *targets):
+def pending(folder, config, *arguments):
     """The files that a run would write."""
-    lines = re.findall(r"^\s+output: (.*)$", snakemake(folder, config, *targets, "-n"), re.M)
+    lines = re.findall(r"^\s+output: (.*)$", snakemake(folder, config, *arguments, "-n"), re.M)
     return {path for line in lines for path in line.split(", ")}
 
 
@@ -67,36 +90,36 @@ def trained(paths):
     return {Path(path).parent.name.split("-")[0] for path in paths if "/cache/runs/" in path}
 
 
+def run_step(step):
+    if "block" in step.arguments:
+        return train.train(step.path, **step.arguments, jobs_per_gpu=4)
+    function = {"download_file": download, "splits": prepare.splits}.get(step.rule, prepare.domain)
+    return function(step.path, **step.arguments)
+
+
 def fill_cache(config):
     """Run a config's cache jobs in this process and in the working folder."""
     plan = Plan(config)
-
-    def build(path):
+    for path in plan.with_inputs(plan.run_files()):
         if not Path(path).exists():
-            for needed in plan.job(path).inputs:
-                build(needed)
-            job.run(plan.job(path).to_json(), path)
-
-    for path in plan.run_files():
-        build(path)
+            run_step(plan.step_of(path))
     return plan
 
 
-def publish(config):
-    """Run all of a config's jobs in this process."""
-    outputs = Outputs(fill_cache(config))
-    for name, path in outputs.tables.items():
-        job.run(outputs.jobs[name].to_json(), path, path.replace(".csv", ".tex"))
-    for name, path in outputs.figures.items():
-        job.run(outputs.jobs[name].to_json(), path, path.replace(".png", ".pdf"))
-    job.run(outputs.jobs["report"].to_json(), f"{outputs.folder}/report.html")
-    return outputs
+def manifest(plan, study=None):
+    return json.loads(Outputs(plan).manifest(study or next(iter(plan.results))))
+
+
+def runs_table(config):
+    """The table of runs of a config's first study."""
+    return tables.runs(manifest(fill_cache(config)))
 
 
 def predictions(folder):
     """Every stored run's predictions, by its series and name."""
     return {
-        (path.parent.name, name): store.read_arrays(path, "runs", name)["predictions"].tolist()
+        (path.parent.name, name): hdf5.read_arrays(path, "runs", name)["predictions"].tolist()
         for path in Path(folder).glob("results/cache/runs/*/*/*/[td]*.h5")
-        for name in store.read_metadata(path, "runs")["runs"]
+        for name, run in hdf5.read_metadata(path, "runs")["runs"].items()
+        if "error" not in run
     }

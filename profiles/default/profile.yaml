@@ -1,7 +1,9 @@
 # Applies to every run, also beside --profile.
 
-# Cache files are named after all that decides them, and each other job has its description as
-# an input. File times are then enough, with or without Snakemake's metadata.
+# Rules hand their jobs to a fork server, and need not start Snakemake again for each.
+force-use-threads: true
+# Cache files are named after all that decides them, and results are compared by content. So
+# Snakemake's metadata has nothing to add.
 rerun-triggers: mtime
 # Every output is renamed into place, so one that exists is whole.
 ignore-incomplete: true

@@ -1,4 +1,5 @@
 # Slurm, through snakemake-executor-plugin-slurm. See docs/cluster.md.
+# Each network's job asks for a GPU. On a cluster without any, add --config device=cpu.
 executor: slurm
 jobs: 200
 # Each retry doubles the job's memory and time.

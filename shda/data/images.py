@@ -128,7 +128,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     return Image.fromarray(np.rint(255 * pixels).astype(np.uint8))
 
 
-def load_backbone(name: str = DEFAULT_BACKBONE) -> nn.Module:
+def load_backbone(name: str = DEFAULT_BACKBONE, pretrained: bool = True) -> nn.Module:
     """Return a pretrained timm model that outputs pooled features."""
     try:
         import timm
@@ -138,7 +138,7 @@ def load_backbone(name: str = DEFAULT_BACKBONE) -> nn.Module:
             f"pip install timm. Importing it failed: {error}."
         ) from error
     try:
-        return timm.create_model(name, pretrained=True, num_classes=0).eval()
+        return timm.create_model(name, pretrained=pretrained, num_classes=0).eval()
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"Cannot load the pretrained backbone {name!r}: {error}") from error
 

@@ -1,10 +1,10 @@
 """The noise domains of the study's Sections V and VI, and the class-indicator control."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from shda.core.arrays import gaussian_mixture, unit_rows
+from shda.core.arrays import gaussian_mixture, seed_from, unit_rows
 from shda.data.domain import Domain
 
 Counts = Sequence[int] | np.ndarray
@@ -30,7 +30,7 @@ def laplace(counts: Counts, width: int, rng: np.random.Generator) -> Domain:
     return _labelled(rng.laplace(size=(sum(counts), width)), counts)
 
 
-def scaled(counts: Counts, width: int, rng: np.random.Generator, delta: float) -> Domain:
+def scaled(counts: Counts, width: int, rng: np.random.Generator, delta: float = 1.0) -> Domain:
     """A mixture whose class c = 1, 2, ... is N(c·δ·μ_c, c·δ·Σ_c).
 
     Σ_c is the positive part of a random symmetric matrix. The notes hold Table III's norms.
@@ -54,18 +54,41 @@ def scaled(counts: Counts, width: int, rng: np.random.Generator, delta: float) -
     )
 
 
-def indicators(counts: Counts) -> Domain:
+def indicators(counts: Counts, width: int, rng: np.random.Generator) -> Domain:
     """Rows that hold their class, one-hot, and nothing else."""
     return _labelled(np.repeat(np.eye(len(counts)), counts, axis=0), counts)
 
 
-def inject(real: Domain, alpha: float, rng: np.random.Generator, unit: bool = False) -> Domain:
-    """Mix α·noise + (1 − α)·real, with a spherical mixture of the real domain's shape.
+FAMILIES: dict[str, Callable[..., Domain]] = {
+    "gaussian": gaussian,
+    "uniform": uniform,
+    "laplace": laplace,
+    "scaled": scaled,
+    "indicators": indicators,
+}
+
+
+def draw(
+    distribution: str, classes: int, rows: int | Sequence[int], width: int, delta: float = 1.0
+) -> Domain:
+    """Draw a family's domain, from a seed that these settings give.
+
+    ``rows`` is each class's size, or the least and most that each size is drawn between.
+    """
+    rng = np.random.default_rng(seed_from(distribution, classes, rows, width, delta))
+    least, most = (rows, rows) if isinstance(rows, int) else rows
+    counts = rng.integers(least, most + 1, size=classes)
+    return FAMILIES[distribution](counts, width, rng, **({} if delta == 1 else {"delta": delta}))
+
+
+def inject(real: Domain, alpha: float, unit: bool = False) -> Domain:
+    """Mix α·noise + (1 − α)·real, with one spherical mixture of the real domain's shape for all α.
 
     The paper mixes raw values. With ``unit``, both get unit rows first, so α is a true share.
     """
     real = real.take(np.argsort(real.y, kind="stable"))
-    X, noise = real.X, gaussian(np.bincount(real.y), real.X.shape[1], rng).X
+    X = real.X if isinstance(real.X, np.ndarray) else real.X.toarray()
+    noise = gaussian(np.bincount(real.y), X.shape[1], np.random.default_rng(seed_from("inject"))).X
     if unit:
         X, noise = unit_rows(X), unit_rows(noise)
     return Domain(alpha * noise + (1 - alpha) * X, real.y, real.classes)

@@ -32,7 +32,7 @@ def reduce(domain: Domain, width: int) -> Domain:
     scores = scores.astype(np.float32)
     # LAPACK's signs are arbitrary, so make each component's largest score positive.
     scores *= np.sign(scores[np.abs(scores).argmax(axis=0), np.arange(width)])
-    return Domain(scores, domain.y, domain.classes)
+    return Domain(scores, domain.y, domain.classes, domain.notes)
 
 
 def _leading_subspace(X: LinearOperator | np.ndarray, size: int) -> np.ndarray:

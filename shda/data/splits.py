@@ -1,11 +1,13 @@
 """Which target rows keep their labels in a trial, and the class orders of the permuted tasks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from shda.core.arrays import seed_from
+from shda.data.domain import Domain
 from shda.errors import InputError
 
 
@@ -17,13 +19,25 @@ class Split:
     labelled: np.ndarray
 
 
+def splits(
+    domain: Domain, labelled: float, trials: Sequence[int], as_given: bool
+) -> dict[int, Split]:
+    """The domain's own splits, if they are wanted or have that many labels, or else drawn ones."""
+    given = [
+        Split(*map(np.array, (s["rows"], s["labelled"]))) for s in domain.notes.get("splits", ())
+    ]
+    if given and (as_given or given[0].labelled.sum() == labelled * len(domain.classes)):
+        return dict(enumerate(given))
+    return {trial: draw_split(domain.y, labelled, trial) for trial in trials}
+
+
 def draw_split(y: np.ndarray, per_class: float, trial: int) -> Split:
     """Label ``per_class`` rows of each class or, if that is below 1, this share rounded up."""
     rng = np.random.RandomState(trial)
     labelled = np.zeros(len(y), dtype=bool)
     for c in np.unique(y):
         rows = np.flatnonzero(y == c)
-        count = math.ceil(per_class * len(rows)) if per_class < 1 else int(per_class)
+        count = math.ceil(round(per_class * len(rows), 9)) if per_class < 1 else int(per_class)
         if count > len(rows):
             raise InputError(
                 f"Class number {c + 1} has {len(rows)} rows, too few to label {count} of them. "

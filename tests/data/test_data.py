@@ -10,14 +10,15 @@ from scipy.io import savemat
 from sklearn.decomposition import PCA
 
 import shda
-from shda import InputError, store
+from shda import InputError
 from shda.core.arrays import unit_rows
 from shda.core.files import checksum
-from shda.data import derived, noise, pca
+from shda.data import noise, pca, subsets
 from shda.data.domain import Domain
 from shda.data.release import read_release
-from shda.data.splits import class_order, draw_split
-from shda.studies.config import read_yaml
+from shda.data.splits import class_order, draw_split, splits
+from shda.planning.config import read_yaml
+from shda.store import hdf5
 from tests.problems import blobs
 from tests.workflows import ROOT, fill_cache, tiny
 
@@ -38,21 +39,21 @@ def test_scaled_noise_has_the_norms_of_table_3(classes):
 
 def test_centroids_on_the_sphere_have_their_known_lengths():
     scales = 0.5 * np.arange(1, 4)
-    scaled = derived.draw_noise("scaled", 3, 400, 256, delta=0.5)
+    scaled = noise.draw("scaled", 3, 400, 256, delta=0.5)
     np.testing.assert_allclose(centroid_lengths(scaled), (scales / (scales + 4.8)) ** 0.5, rtol=0.1)
     for name, length in [("gaussian", 0.5**0.5), ("uniform", 0.1), ("laplace", 0.1)]:
-        lengths = centroid_lengths(derived.draw_noise(name, 4, 100, 300))
+        lengths = centroid_lengths(noise.draw(name, 4, 100, 300))
         np.testing.assert_allclose(lengths, length, rtol=0.15)
 
 
 def test_class_sizes_are_drawn_between_their_limits():
-    counts = np.bincount(derived.draw_noise("scaled", 10, [10, 40], 8, delta=1.0).y)
+    counts = np.bincount(noise.draw("scaled", 10, [10, 40], 8, delta=1.0).y)
     assert 10 <= counts.min() < counts.max() <= 40
 
 
 def test_injection_mixes_one_noise_into_the_sorted_source():
     real = Domain.from_labels(*blobs())
-    clean, mixed, pure = (derived.inject_noise(real, alpha, False) for alpha in (0, 0.2, 1))
+    clean, mixed, pure = (noise.inject(real, alpha, False) for alpha in (0, 0.2, 1))
     np.testing.assert_array_equal(clean.X[clean.y == 1], real.X[real.y == 1])
     np.testing.assert_allclose(mixed.X, 0.8 * clean.X + 0.2 * pure.X, atol=1e-6)
 
@@ -84,7 +85,7 @@ def test_class_orders_are_distinct_derangements(n):
 
 def test_halves_are_disjoint_and_complete():
     domain = Domain.from_labels(np.arange(21.0)[:, None], np.arange(21) % 3)
-    rows = np.concatenate([derived.half(domain, which).X.ravel() for which in (0, 1)])
+    rows = np.concatenate([subsets.half(domain, which).X.ravel() for which in (0, 1)])
     assert sorted(rows) == list(range(21))
 
 
@@ -126,12 +127,16 @@ def test_the_authors_release_gives_its_own_rows_and_splits(here):
     np.testing.assert_array_equal(read_release(folder / "Source_Nustag_Neural.mat").y, y_source)
     target = read_release(folder / "Target_Imgnet_Decaf.mat")
     assert len(target.y) == len(y)
-    for mask, split in zip(labelled, derived.splits(target, 3, []).values(), strict=True):
+    for mask, split in zip(labelled, splits(target, 3, [], True).values(), strict=True):
         ours = target.X[split.rows[split.labelled]]
         np.testing.assert_allclose(np.sort(ours, axis=0), np.sort(X[mask], axis=0), rtol=1e-6)
 
     studies = {"comparison": {"tasks": [["nuswide_text", "imagenet_decaf6"]]}}
-    fill_cache(tiny(["cdls"], release="release", studies=studies))
+    config = tiny(["cdls"], release="release", studies=studies)
+    entry = read_yaml(ROOT / "config/datasets.yaml")["datasets"]["imagenet_decaf6"]
+    for asked, count in [({}, 2), ({"labelled": 3}, 3)]:
+        [path] = fill_cache(config | {"datasets": {"imagenet_decaf6": entry | asked}}).run_files()
+        assert hdf5.read_arrays(path, "runs", "0")["labelled"].sum() == 8 * count
     assert shda.load_results().accuracy.min() > 85
 
 
@@ -150,37 +155,37 @@ def test_the_paper_configs_reuters_path_on_a_stand_in_file(here, monkeypatch):
         studies={"comparison": {"tasks": [["noise", "reuters_sp"]]}},
     )
     [path] = fill_cache(config).run_files()
-    run = store.read_arrays(path, "runs", "0")
+    run = hdf5.read_arrays(path, "runs", "0")
     assert np.bincount(run["truth"][run["labelled"]]).tolist() == [5] * 6
     assert np.bincount(run["truth"][~run["labelled"]]).tolist() == [500] * 6
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 def test_a_domain_comes_back_whole(tmp_path, form):
-    store.write_domain(
+    hdf5.write_domain(
         tmp_path / "d.h5", Domain(form(np.eye(3)), np.arange(3), ["猫", "NA", "007"]), {}
     )
-    domain = store.read_domain(tmp_path / "d.h5")
+    domain = hdf5.read_domain(tmp_path / "d.h5")
     assert domain.classes == ["猫", "NA", "007"]
     np.testing.assert_array_equal(sparse.csr_array(domain.X).toarray(), np.eye(3))
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
-    store.write(tmp_path / "trial_0.h5", "runs", {}, {})
+    hdf5.write(tmp_path / "trial_0.h5", "runs", {}, {})
     with h5py.File(tmp_path / "trial_0.h5", "r+") as file:
-        file.attrs["format_version"] = store.FORMAT_VERSION + 1
+        file.attrs["format_version"] = hdf5.FORMAT_VERSION + 1
     with pytest.raises(InputError, match="trial_0.h5 has format version 2"):
         shda.load_results(tmp_path)
 
 
 def test_a_flipped_byte_is_noticed_or_harmless(tmp_path):
     path, domain = tmp_path / "d.h5", Domain.from_labels(*blobs())
-    store.write_domain(path, domain, {})
+    hdf5.write_domain(path, domain, {})
     whole, noticed = path.read_bytes(), 0
     for place in range(0, len(whole), 61):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
         try:
-            read = store.read_domain(path)
+            read = hdf5.read_domain(path)
         except InputError as error:
             assert "d.h5 is damaged" in str(error)
             noticed += 1

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import shda
 from shda import Run, fit_many
-from shda.data import derived
+from shda.data import subsets
 from shda.data.domain import Domain
 from shda.data.splits import draw_split
 from shda.training import inputs, layers, loop
@@ -153,7 +153,7 @@ def test_cuda_graphs_equal_the_cpu(name, monkeypatch):
 
 def test_hocn_needs_the_true_class_order(real_data):
     whole = Domain.from_labels(*data.load("webcam_decaf6"))
-    source, target = derived.half(whole, 0), derived.half(whole, 1)
+    source, target = subsets.half(whole, 0), subsets.half(whole, 1)
     y = np.where(draw_split(target.y, 0.01, 0).labelled, target.y, -1)
 
     def accuracy(beta, shift):

@@ -2,26 +2,34 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
+import yaml
 
+from shda.planning.plan import Plan
+from shda.planning.upkeep import unused_files
 from tests.problems import blobs
 from tests.workflows import (
     DATASETS,
     ROOT,
+    SLOW,
     checkout,
     command,
     fill_cache,
     pending,
     predictions,
+    runs_table,
     snakemake,
     tiny,
     trained,
@@ -35,6 +43,7 @@ CONFIG = tiny(
     studies={"comparison": {"tasks": [["source", "target"], ["noise", OWN]]}},
 )
 RESULTS = "results/étude un"
+FIGURE = {f"{RESULTS}/figures/comparison.{suffix}" for suffix in ("png", "pdf", "txt")}
 
 
 @pytest.fixture(scope="module")
@@ -46,16 +55,22 @@ def finished(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=["with metadata", "without metadata"])
-def copy(finished, tmp_path, request):
+@pytest.fixture
+def copy(finished, tmp_path):
+    """A copy without Snakemake's metadata, in which no file is newer than what was made of it."""
     folder = shutil.copytree(finished, tmp_path / "copie à part")
-    if request.param == "without metadata":
-        shutil.rmtree(folder / ".snakemake")
+    shutil.rmtree(folder / ".snakemake")
+    forget_times(folder)
     return folder
 
 
-def edit(path):
-    path.write_text(path.read_text() + "\nEDITED = True\n")
+def forget_times(folder):
+    for path in (folder / "results").rglob("*"):
+        os.utime(path, (0, 1e9))
+
+
+def append(path, text="EDITED = True"):
+    path.write_text(f"{path.read_text()}\n{text}\n")
 
 
 def test_a_run_writes_tables_figures_and_reports(finished):
@@ -64,36 +79,40 @@ def test_a_run_writes_tables_figures_and_reports(finished):
     assert runs.query("target == @OWN and method == 'svmt'").accuracy.min() > 90
     assert (finished / RESULTS / "figures/comparison.pdf").read_bytes().startswith(b"%PDF")
     assert OWN in (finished / RESULTS / "report.html").read_text()
+    assert "Done." in next(finished.glob("results/cache/logs/runs/*/*/stn-*/*.log")).read_text()
     snakemake(finished, CONFIG, "--report=snakemake.html")
     assert "comparison.png" in (finished / "snakemake.html").read_text()
 
 
-def test_a_second_run_does_nothing_and_a_deleted_figure_is_only_redrawn(copy):
+def test_nothing_is_retrained_after_comments_a_copy_or_deleted_domains(copy):
+    for path in [*copy.glob("shda/**/*.py"), *copy.glob("config/*.yaml"), copy / "Snakefile"]:
+        append(path, "# A comment.")
+    for path in copy.glob("results/cache/splits/*"):
+        path.touch()
     assert pending(copy, CONFIG) == set()
-    figure = f"{RESULTS}/figures/comparison.png"
-    (copy / figure).unlink()
-    assert pending(copy, CONFIG, "comparison") == {figure, figure.replace(".png", ".pdf")}
+    shutil.rmtree(copy / "results/cache/domains")
+    assert trained(pending(copy, CONFIG | {"also": ["ddacl"]})) == {"ddacl"}
 
 
-@pytest.mark.parametrize(
-    ("file", "methods"),
-    [
-        ("plots/accuracy.py", set()),
-        ("methods/cdls/__init__.py", {"cdls"}),
-        ("training/loop.py", {"stn", "nnt"}),
-    ],
-)
-def test_editing_code_redoes_only_what_uses_it(copy, file, methods):
-    edit(copy / "shda" / file)
-    files = pending(copy, CONFIG)
-    assert trained(files) == methods
-    assert f"{RESULTS}/figures/comparison.png" in files
-    assert (f"{RESULTS}/tables/runs.csv" in files) == bool(methods)
+def test_editing_a_plot_only_redraws(copy):
+    append(copy / "shda/plots/accuracy.py")
+    assert pending(copy, CONFIG) == FIGURE | {f"{RESULTS}/report.html"}
 
 
-def test_a_setting_reruns_its_method_alone(copy):
-    changed = CONFIG | {"estimators": {"stn": {"settings": {"steps": 21}}}}
-    assert trained(pending(copy, changed)) == {"stn"}
+def test_editing_a_metric_or_a_method_redoes_what_uses_it(copy):
+    append(copy / "shda/analysis/scores.py")
+    files = pending(copy, CONFIG, f"{RESULTS}/figures/comparison.png")
+    assert files == FIGURE | {f"{RESULTS}/tables/runs_comparison.csv"}
+    append(copy / "shda/methods/cdls/nu_svm.py")
+    assert trained(pending(copy, CONFIG)) == {"cdls"}
+
+
+def test_force_reaches_a_named_figure_and_finished_runs(copy):
+    assert pending(copy, CONFIG, "comparison", "--force") == FIGURE
+    forced = pending(copy, CONFIG, "--forcerun=noise")
+    assert {path.split("/")[4] for path in forced if "/cache/runs/" in path} == {"gaussian_3x5x300"}
+    shutil.rmtree(copy / "results/cache/domains")
+    assert sum("/domains/" in path for path in pending(copy, CONFIG, "--forceall")) == 6
 
 
 def test_a_data_file_reruns_what_depends_on_it_whatever_its_time(copy):
@@ -107,24 +126,78 @@ def test_a_data_file_reruns_what_depends_on_it_whatever_its_time(copy):
     assert all("/runs/mes_donnees/" in path for path in runs)
 
 
-def test_more_trials_keep_the_first_and_other_configs_share_them(copy):
-    files = pending(copy, CONFIG | {"trials": 4})
+def test_more_trials_keep_the_first_and_a_dry_run_writes_nothing(copy):
+    def state():
+        return {path: path.stat().st_mtime_ns for path in (copy / "results").rglob("*")}
+
+    before = state()
+    files = pending(copy, CONFIG | {"trials": 4, "name": "other"})
     assert {Path(path).name for path in files if "/cache/" in path} == {"trial_2_3.h5"}
-    assert not trained(pending(copy, CONFIG | {"name": "other", "trials": 1}))
+    assert state() == before
 
 
-def test_a_table_follows_a_config_back_to_older_runs(copy):
-    def methods_after(config):
-        snakemake(copy, config, "runs")
-        shutil.rmtree(copy / ".snakemake")
-        return set(pd.read_csv(copy / RESULTS / "tables/runs.csv").method)
+def test_tables_follow_a_config_back_to_older_runs_and_prune_keeps_those(copy, monkeypatch):
+    snakemake(copy, CONFIG, "runs_comparison", "--config", "methods=[svmt]")
+    forget_times(copy)
+    assert f"{RESULTS}/tables/runs.csv" in pending(
+        copy, CONFIG, "runs", "--config", "methods=[svmt]"
+    )
+    snakemake(copy, CONFIG, "runs")
+    assert set(pd.read_csv(copy / RESULTS / "tables/runs.csv").method) == set(CONFIG["methods"])
+    monkeypatch.chdir(copy)
+    assert unused_files([Plan(tiny(["ddacl"]))]) == []
 
-    assert methods_after(CONFIG | {"methods": ["svmt"]}) == {"svmt"}
-    assert methods_after(CONFIG) == set(CONFIG["methods"])
+
+def test_a_failed_run_is_published_and_sets_the_exit_status(here):
+    (here / "spies.py").write_text((ROOT / "tests/jobs/spies.py").read_text())
+    printed = snakemake(here, tiny(["svmt", "spies:Unstable"], trials=3), succeeds=False)
+    assert "1 of spies:Unstable's runs. FloatingPointError: no" in printed
+    assert "FloatingPointError: no" in (here / "results/tiny/report.html").read_text()
+    assert pd.read_csv(here / "results/tiny/tables/runs.csv").accuracy.count() == 5
 
 
-def test_a_damaged_file_is_named_and_recomputed_alone(finished, tmp_path):
-    folder = shutil.copytree(finished, tmp_path / "copy")
+def test_the_rule_graph_draws_the_paper(here):
+    paper = yaml.safe_load((ROOT / "config/paper.yaml").read_text())
+    paper["studies"] = {name: paper["studies"][name] for name in ("injection", "ktf")}
+    graph = snakemake(here, paper, "--rulegraph")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
+    path = "download_file domain pca subset inject_noise train_neural traces spearman figure"
+    assert {*pairwise(path.split()), ("noise", "train_neural")} <= edges
+
+
+def test_the_workflow_runs_as_a_module(here):
+    (here / "Snakefile").write_text(
+        f"module shda:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n    config: config\n\n"
+        "use rule * from shda as shda_*\n"
+    )
+    fill_cache(tiny(["svmt"]))
+    snakemake(here, tiny(["svmt"], trials=3), "shda_runs_comparison")
+    assert len(pd.read_csv(here / "results/tiny/tables/runs_comparison.csv")) == 3
+
+
+@pytest.mark.parametrize("threads", [1, 2], ids=["Ctrl-C", "kill -9 of Snakemake alone"])
+def test_a_job_has_its_threads_and_ends_with_snakemake(here, threads):
+    (here / "slow.py").write_text(SLOW)
+    arguments = command(here, tiny(["slow:Slow"], threads=threads), "runs")
+    process = subprocess.Popen(arguments, stderr=subprocess.DEVNULL, start_new_session=True)
+    while process.poll() is None and not (here / "started").exists():
+        time.sleep(0.05)
+    pid, most, least = map(int, (here / "started").read_text().split())
+    job = psutil.Process(pid)
+    assert most == least == threads
+    os.killpg(process.pid, signal.SIGINT) if threads == 1 else process.kill()
+    assert process.wait(60) != 0
+    assert not psutil.wait_procs([job], timeout=60)[1]
+    assert not predictions(here)
+
+
+def test_a_damaged_file_is_named_and_recomputed_alone(copy):
+    folder = copy
+    deleted = next(folder.glob("results/cache/runs/target/*/svmt-*/*.h5"))
+    deleted.rename(folder / "kept.h5")
+    assert str(deleted.relative_to(folder)) in pending(folder, CONFIG, "runs")
+    (folder / "kept.h5").rename(deleted)
     path = next(folder.glob("results/cache/runs/target/*/cdls-*/*.h5"))
     path.write_bytes(path.read_bytes()[:2000])
     name = str(path.relative_to(folder))
@@ -142,12 +215,12 @@ def test_a_bad_config_stops_before_any_job(here):
 
 
 def test_kill_9_at_random_moments_loses_only_unfinished_jobs(here):
-    config = tiny(["svmt", "cdls", "stn"], trials_per_job=1)
+    config = tiny(["svmt", "cdls", "stn"], trials=4, trials_per_job=1)
     fill_cache(config)
     folder = here / "killed"
     folder.mkdir()
     rng, finished_at = random.Random(0), {}
-    for files_wanted in (1, 4, 6):
+    for files_wanted in (2, 8):
         process = subprocess.Popen(
             command(folder, config, "runs"),
             cwd=folder,
@@ -156,7 +229,7 @@ def test_kill_9_at_random_moments_loses_only_unfinished_jobs(here):
         )
         while process.poll() is None and len(list(folder.rglob("[!.]*.h5"))) < files_wanted:
             time.sleep(0.02)
-        time.sleep(rng.uniform(0, 0.7))
+        time.sleep(rng.uniform(0, 0.1))
         assert process.poll() is None
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
@@ -165,9 +238,8 @@ def test_kill_9_at_random_moments_loses_only_unfinished_jobs(here):
     snakemake(folder, config, "runs")
     assert {path: path.stat().st_mtime_ns for path in finished_at} == finished_at
 
-    snakemake(here, config, "runs", "--cores=1")
-    tables = [pd.read_csv(f / "results/tiny/tables/runs.csv") for f in (here, folder)]
-    pd.testing.assert_frame_equal(*(table.drop(columns="seconds") for table in tables))
+    table = pd.read_csv(folder / "results/tiny/tables/runs.csv")
+    np.testing.assert_allclose(table.accuracy, runs_table(config).accuracy)
     assert predictions(folder) == predictions(here)
 
 

@@ -1,0 +1,42 @@
+"""The pages on one's own data and methods, followed as written."""
+
+import re
+
+import pandas as pd
+import yaml
+from typer.testing import CliRunner
+
+from shda.cli import app
+from tests.workflows import ROOT, fill_cache, snakemake
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+
+
+def test_a_dataset_and_a_method_add_only_their_own_runs(here, own_module):
+    make_data, method = blocks("extending.md", "python")
+    config, addition, elsewhere = map(yaml.safe_load, blocks("extending.md", "yaml"))
+    exec(make_data, {})
+    first = set(fill_cache(config).run_files())
+    own_module("my_methods", method)
+    [new] = set(fill_cache(config | addition).run_files()) - first
+    assert "/nearestmean-" in new
+
+    (here / "wine.yaml").write_text(yaml.safe_dump(config))
+    assert CliRunner().invoke(app, blocks("extending.md", "sh")[0].split()[1:]).exit_code == 0
+    [task] = pd.read_csv("tasks/tasks.csv").task
+    (here / "theirs" / task).mkdir(parents=True)
+    for trial in range(config["trials"]):
+        (here / "theirs" / task / f"trial_{trial}.txt").write_text("2\n" * (178 - 9))
+    both = {key: addition[key] + elsewhere[key] for key in ["also"]}
+    both["estimators"] = addition["estimators"] | elsewhere["estimators"]
+    snakemake(here, config | both)
+
+    comparisons = pd.read_csv("results/wine/tables/comparisons.csv")
+    own = comparisons.query("method == 'nearest_mean' or against == 'nearest_mean'")
+    assert {*own.method, *own.against} == {*config["methods"], *both["also"]}
+    report = (here / "results/wine/report.html").read_text()
+    assert "Nearest mean" in report
+    assert "Their method" in report
+    assert "Observation" not in report
