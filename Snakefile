@@ -31,5 +31,9 @@ rule all:
         [figure_files(name) for name in outputs.figures],
 
 
+onstart:
+    lift_rate_limit()
+
+
 onsuccess:
     report_failed_runs()

@@ -19,10 +19,6 @@ from typing import Any
 
 from shda.errors import InputError
 
-JOBS = [
-    *(f"shda.jobs.{name}" for name in ("prepare", "train", "protocol", "draw", "report")),
-    *("shda.analysis.universal_tables", "sklearn.manifold", "matplotlib.backends.backend_pdf"),
-]
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _context: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 

@@ -180,17 +180,6 @@ class Plan:
         wanted &= set(self.with_inputs(self.run_files()))
         return [step for step in self.steps.values() if step.path in wanted]
 
-    def modules_to_import(self) -> list[str]:
-        """The built-in methods that have runs left."""
-        return sorted(
-            {
-                series.choice.method.module
-                for series in self.series.values()
-                if series.choice.method.module.startswith("shda.")
-                and not all(Path(file).exists() for file in set(series.files.values()))
-            }
-        )
-
     def data_files(self) -> list[DataFile]:
         return list(self.data.files.found.values())
 

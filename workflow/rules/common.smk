@@ -37,8 +37,30 @@ CACHE_LOGS = f"{CACHE}/logs"
 # A scheduler gives a job its GPU whole.
 JOBS_PER_GPU = 1 if workflow.remote_exec else plan.config.jobs_per_gpu
 
-# A cluster job has a server of its own, for which one job is not worth more imports.
-start.preload(start.JOBS + plan.modules_to_import() if workflow.is_main_process else [])
+DRAWING = ["shda.jobs.draw", "shda.plots.universal", "matplotlib.backends.backend_pdf"]
+
+
+@cache
+def preload():
+    """Have the fork server import what this run's jobs need, and no more."""
+    modules = {"shda.jobs.prepare", "shda.data.noise"}
+    for one in list(workflow.dag.needrun_jobs()):
+        if "block" in one.wildcards.keys():
+            # A user's module might start CUDA, which no fork survives.
+            ours = [name for name in step(one.wildcards).code if name.startswith("shda.")]
+            modules |= {"shda.jobs.train", *ours}
+            modules |= {"torch"} if step(one.wildcards).arguments["block"].device else set()
+        elif any(path.endswith(".png") for path in one.output):
+            modules.update(DRAWING)
+        elif any(path.endswith(".csv") for path in one.output):
+            modules |= {"shda.jobs.publish", "shda.analysis.tables"}
+    start.preload(sorted(name.partition(":")[0] for name in modules))
+
+
+def launch(function, log, threads, *arguments, **settings):
+    preload()
+    with plain_errors():
+        start.run(function, str(log), threads, *arguments, **settings)
 
 
 def one_of(names):
@@ -90,8 +112,7 @@ def longest_first(wildcards):
 
 
 def fetch_all(log):
-    with plain_errors():
-        start.run("shda.jobs.prepare:fetch_all", str(log), 1, plan.downloads(), plan.data_files())
+    launch("shda.jobs.prepare:fetch_all", log, 1, plan.downloads(), plan.data_files())
 
 
 def job(function, wildcards, log, threads=1, **more):
@@ -99,7 +120,7 @@ def job(function, wildcards, log, threads=1, **more):
     own = step(wildcards)
     with plain_errors():
         check_unchanged(*own.code)
-        start.run(function, str(log), threads, own.path, **own.arguments, **more)
+    launch(function, log, threads, own.path, **own.arguments, **more)
 
 
 # Tables, figures and the report.
@@ -145,7 +166,7 @@ def write_manifest(study):
 def publish(job_function, input, output, log, *code, **settings):
     files = list(output), list(input)
     with plain_errors(), stamps.stamping(files[0][0], files[1], job_function, *code):
-        start.run(job_function, str(log), 1, *files, *code, **settings)
+        launch(job_function, log, 1, *files, *code, **settings)
 
 
 def tabulate(function, input, output, log, **settings):
@@ -178,16 +199,14 @@ def named_target(name, paths):
     return files
 
 
+def lift_rate_limit():
+    """Only a cluster needs one. Each finished job adds a timer to it, until they fill a core."""
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def report_failed_runs():
     """A run that failed is stored and shown as such, but the exit status must say so."""
-    files = [
-        path
-        for job in workflow.dag.jobs
-        for path in job.output
-        if path.startswith(f"{CACHE}/runs/")
-    ]
-    with plain_errors():
-        if files:
-            start.run(
-                "shda.store.runs:refuse_failures", f"{LOGS}/failures.log", 1, list(map(str, files))
-            )
+    jobs = [one for one in workflow.dag.jobs if "block" in one.wildcards.keys()]
+    if files := [step(one.wildcards).path for one in jobs]:
+        launch("shda.store.runs:refuse_failures", f"{LOGS}/failures.log", 1, files)

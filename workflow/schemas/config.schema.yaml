@@ -1,7 +1,25 @@
 $defs:
   AnalysisOptions:
     additionalProperties: false
+    description: Figures 8 and 12 take the paper's own tasks, if these are named and
+      at hand.
     properties:
+      backbone:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Backbone
+      fig08:
+        anyOf:
+        - {$ref: '#/$defs/SplitTask'}
+        - {type: 'null'}
+        default: null
+      fig12:
+        anyOf:
+        - {$ref: '#/$defs/SplitTask'}
+        - {type: 'null'}
+        default: null
       methods:
         anyOf:
         - items: {minLength: 1, type: string}
@@ -61,6 +79,12 @@ $defs:
   BenchmarkOptions:
     additionalProperties: false
     properties:
+      backbone:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Backbone
       benchmarks:
         additionalProperties: {$ref: '#/$defs/Benchmark'}
         minProperties: 1
@@ -317,6 +341,7 @@ $defs:
         - {type: 'null'}
         default: null
         title: Nonzero
+      optional: {default: false, title: Optional, type: boolean}
       path:
         anyOf:
         - {minLength: 1, type: string}
@@ -751,6 +776,12 @@ $defs:
   SizesOptions:
     additionalProperties: false
     properties:
+      backbone:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Backbone
       methods:
         anyOf:
         - items: {minLength: 1, type: string}
@@ -788,6 +819,21 @@ $defs:
         title: Trials
     required: [task, split, sizes]
     title: SizesOptions
+    type: object
+  SplitTask:
+    additionalProperties: false
+    properties:
+      split: {minLength: 1, title: Split, type: string}
+      task:
+        maxItems: 2
+        minItems: 2
+        prefixItems:
+        - {minLength: 1, type: string}
+        - {minLength: 1, type: string}
+        title: Task
+        type: array
+    required: [task, split]
+    title: SplitTask
     type: object
   Studies:
     additionalProperties: false
@@ -851,6 +897,12 @@ $defs:
   W0Options:
     additionalProperties: false
     properties:
+      backbone:
+        anyOf:
+        - {minLength: 1, type: string}
+        - {type: 'null'}
+        default: null
+        title: Backbone
       benchmarks:
         additionalProperties: {$ref: '#/$defs/Benchmark'}
         minProperties: 1
