@@ -20,7 +20,7 @@ estimators:
   osbp: *short
   ovanet: *short
   dann: &narrow {settings: {steps: 500, discriminator_width: 64}}
-  uan: *narrow
+  uan: {settings: {steps: 500, discriminator_width: 64, learning_rate: 0.01, double_softmax: false}}
   suan: *narrow
   suan_w0_0: *narrow
 

@@ -7,12 +7,12 @@ trials: 3
 estimators:
   source_only: &lengths
     settings_by_target: &by_target
-      officehome_art: &office_home {steps: 40000}
+      officehome_art: &office_home {steps: 40000, horizon: 0.25}
       officehome_clipart: *office_home
       officehome_product: *office_home
       officehome_real: *office_home
-      visda_real: {steps: 30000}
-      caltech256: &imagenet {steps: 200000, batch_size: 30}
+      visda_real: {steps: 30000, horizon: 0.3333}
+      caltech256: &imagenet {steps: 200000, horizon: 0.05, batch_size: 30}
       imagenet_validation: *imagenet
   source_only_normalised: *lengths
   dann: *lengths
@@ -21,18 +21,18 @@ estimators:
   uan:
     settings_by_target:
       <<: *by_target
-      officehome_art: &uan_office_home {steps: 40000, learning_rate: 0.01}
+      officehome_art: &uan_office_home {steps: 40000, horizon: 0.25, learning_rate: 0.01}
       officehome_clipart: *uan_office_home
       officehome_product: *uan_office_home
       officehome_real: *uan_office_home
   suan:
     settings_by_target:
       <<: *by_target
-      officehome_art: &suan_office_home {steps: 40000, w0: 0}
+      officehome_art: &suan_office_home {steps: 40000, horizon: 0.25, w0: 0}
       officehome_clipart: *suan_office_home
       officehome_product: *suan_office_home
       officehome_real: *suan_office_home
-      caltech256: &suan_imagenet {steps: 200000, batch_size: 30, w0: 0}
+      caltech256: &suan_imagenet {steps: 200000, horizon: 0.05, batch_size: 30, w0: 0}
       imagenet_validation: *suan_imagenet
 
 studies:

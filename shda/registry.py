@@ -45,7 +45,9 @@ class Method:
 
     ``look`` is its colour and marker. A ``neural`` method trains with torch and takes a
     ``device``. If a method ``has_oracle``, its authors report their best epoch, so the evaluator
-    scores every epoch too. A variant is another method's class, with ``settings`` and a ``label``.
+    scores every epoch too. If it ``shares_orders``, the class orders of a trial have work in
+    common, and go into one job. A variant is another method's class, with ``settings`` and a
+    ``label``.
     """
 
     path: str
@@ -55,6 +57,7 @@ class Method:
     uses_source: bool = True
     neural: bool = False
     has_oracle: bool = False
+    shares_orders: bool = False
     label: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -95,7 +98,9 @@ METHODS = {
     "shfa": Method("shda.methods.shfa:SHFA", PAPER, (SKY, "v"), Cost(0.5, per_pair=1.2e-7)),
     "cdls": Method("shda.methods.cdls:CDLS", PAPER, (ORANGE, "^")),
     "ddacl": Method("shda.methods.ddacl:DDACL", PAPER, (GREEN, "D")),
-    "tnt": Method("shda.methods.tnt:TNT", PAPER, (PINK, "<"), Cost(0.7, 6e-4, 4e-7)),
+    "tnt": Method(
+        "shda.methods.tnt:TNT", PAPER, (PINK, "<"), Cost(0.7, 6e-4, 4e-7), shares_orders=True
+    ),
     "stn": _network("shda.methods.stn:STN", PAPER, (BLUE, "o"), PROJECTORS),
     "ssan": _network(
         "shda.methods.ssan:SSAN",

@@ -119,7 +119,7 @@ def predictions(folder):
     """Every stored run's predictions, by its series and name."""
     return {
         (path.parent.name, name): hdf5.read_arrays(path, "runs", name)["predictions"].tolist()
-        for path in Path(folder).glob("results/cache/runs/*/*/*/[td]*.h5")
+        for path in Path(folder).glob("results/cache/runs/*/*/*/[!.]*.h5")
         for name, run in hdf5.read_metadata(path, "runs")["runs"].items()
         if "error" not in run
     }

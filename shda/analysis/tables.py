@@ -27,7 +27,7 @@ def runs(manifest: Manifest) -> pd.DataFrame:
             for name, arrays in hdf5.read_from_runs(path, new, ARRAYS).items():
                 known[path, name] = scores(arrays)
         rows += [run.row() | known.get((path, run.name), {}) for run in own]
-    table = pd.DataFrame(rows)
+    table = pd.DataFrame(rows).drop(columns="order", errors="ignore")
     error = table.pop("error").fillna("") if "error" in table else ""
     absent = [name for name in ("accuracy", "oracle_accuracy") if name not in table]
     return table.assign(**dict.fromkeys(absent, np.nan), error=error)

@@ -31,7 +31,7 @@ def fit_many(estimator: Any, runs: Iterable[Run]) -> list[Any]:
     for model, run in zip(models, runs, strict=True):
         given = run.X_source is not None and takes_source(model)
         source = {"X_source": run.X_source, "y_source": run.y_source} if given else {}
-        model.fit(run.X, run.y, **source)
+        model.fit(run.X, *([] if run.y is None else [run.y]), **source)
     return models
 
 

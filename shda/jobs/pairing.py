@@ -6,7 +6,6 @@ import numpy as np
 
 from shda.core.arrays import seed_from
 from shda.core.labels import UNLABELLED
-from shda.data.splits import class_order
 from shda.errors import InputError, unknown
 from shda.planning.steps import Classes
 
@@ -51,20 +50,20 @@ def pair_classes(
     """Return each source class's index in the target, or -1, and any pairs made by position.
 
     Classes pair up by name. If no name agrees, or both domains just number their classes, they
-    pair up by position. Either way the task's class order then permutes them.
+    pair up by position.
     """
     source, count = renamed(source, target, classes.pairs), len(target)
-    index, order = np.full(len(source), UNLABELLED), class_order(count, classes.order)
+    index = np.full(len(source), UNLABELLED)
     absent = [name for name in target if name not in source]
     if not absent and not classes.by_position:
-        index[[source.index(name) for name in target]] = order
+        index[[source.index(name) for name in target]] = range(count)
         return index, {}
     if len(absent) < count and not (classes.by_position or _numbered(source) and _numbered(target)):
         raise InputError(
             f"The source has some of the target's classes, but not {absent}. Its own are "
             f"{source}. {ADVICE}"
         )
-    index[:count] = order
+    index[:count] = range(count)
     return index, {} if classes.by_position else dict(zip(source, target, strict=False))
 
 

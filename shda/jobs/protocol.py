@@ -11,7 +11,7 @@ import numpy as np
 from shda.core.fitting import predictions
 from shda.core.labels import UNLABELLED
 from shda.core.problem import Run
-from shda.data.splits import Split
+from shda.data.splits import Split, class_order
 from shda.jobs.pairing import pair_classes, read_only, shuffle
 from shda.planning.steps import Block, PlannedRun
 from shda.store import hdf5
@@ -22,10 +22,9 @@ class Protocol:
 
     def __init__(self, block: Block) -> None:
         self.block, self.target = block, hdf5.read_domain(block.target)
-        self.description: dict[str, Any] = {
-            "order": block.classes.order,
-            "classes": self.target.classes,
-        }
+        self.description: dict[str, Any] = {"classes": self.target.classes}
+        if len(orders := {run.order for run in block.runs.values()}) == 1:
+            self.description["order"] = orders.pop()
         # Runs that hold the same array share the work that does not depend on labels.
         self._features = cache(lambda rows: read_only(self.target.X[np.frombuffer(rows, np.intp)]))
         self._source = cache(self._paired_source)
@@ -35,6 +34,8 @@ class Protocol:
     def _run(self, run: PlannedRun, split: Split) -> Run:
         y = np.where(split.labelled, self.target.y[split.rows], UNLABELLED)
         X_source, y_source = self._source(run.source) if run.source else (None, None)
+        if y_source is not None:
+            y_source = read_only(class_order(len(self.target.classes), run.order)[y_source])
         return Run(self._features(split.rows.tobytes()), y, X_source, y_source, run.trial)
 
     def _paired_source(self, path: str) -> tuple[Any, np.ndarray]:
@@ -43,7 +44,7 @@ class Protocol:
         if pairs:
             self.description["paired_by_position"] = pairs
         rows = np.flatnonzero(index[source.y] != UNLABELLED)
-        return read_only(source.X[rows]), read_only(index[source.y[rows]])
+        return read_only(source.X[rows]), index[source.y[rows]]
 
     def arrays(self, name: str, model: Any) -> dict[str, np.ndarray]:
         """What is stored of a fitted model, with the target's rows back in their own order."""

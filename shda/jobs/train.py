@@ -44,6 +44,8 @@ def train(output: str, block: Block, jobs_per_gpu: int) -> None:
     for name, _, record, own in results:
         run = block.runs[name]
         records[name] = {"source": run.source_name, "trial": run.trial, **record}
+        if "order" not in protocol.description and run.order > 1:
+            records[name]["order"] = run.order
         arrays |= {f"{name}/{key}": array for key, array in own.items()}
     model = next((model for _, model, _, own in results if own), estimator)
     settings = model.get_params(deep=False) if hasattr(model, "get_params") else block.settings

@@ -15,7 +15,7 @@ from shda.planning.config import load
 from shda.planning.datasets import Datasets
 from shda.planning.files import DataFile, State
 from shda.planning.keys import code_digest, data_digest, digest, slug
-from shda.planning.series import Series
+from shda.planning.series import Axis, Series
 from shda.planning.steps import Block, Classes, Step
 from shda.studies import STUDIES
 from shda.studies.datasets import Dataset
@@ -84,6 +84,10 @@ class Plan:
         if method.uses_source:
             family, classes = task.family, self.classes(task)
             source = self.data.noise(family, target) if family else task.source
+        axis, names = (Axis.DELTA, [task.level]) if family else (Axis.TRIAL, trials)
+        if method.shares_orders and classes.order > 1:
+            axis, names = Axis.ORDER, [f"{classes.order}.{trial}" for trial in trials]
+            classes = replace(classes, order=1)
         settings = choice.settings(target.origin, task.settings.get(choice.name, {}))
         reads = choice.reads
         if choice.entry.predictions:
@@ -95,16 +99,15 @@ class Plan:
         key = digest(
             [method.path, code_digest(method.path), settings, reads],
             _data_key(kind, target, source, classes),
-            bool(family),
+            axis,
         )
         if key not in self.series:
             place = f"{slug(target.name)}/{_source_name(source, classes)}/{slug(method.class_name)}"
             # Runs that are stored keep their folder when a dataset is renamed.
             folder_name = self._stored.get(key, f"{CACHE}/runs/{place}-{key}")
             self.series[key] = Series(
-                folder_name, kind, choice, settings, classes, target, source, family
+                folder_name, kind, choice, settings, classes, target, source, family, axis
             )
-        names = [task.level] if family else trials
         for name in names:
             self.series[key].needed_by[name].add(study.name)
         return Result(task, choice, self.series[key], names)
@@ -130,7 +133,9 @@ class Plan:
         for result in results:
             task = result.task
             if (name := self.exported_name(task, with_source=True)) not in blocks:
-                own = replace(result.series, source=task.source, classes=self.classes(task))
+                own = replace(
+                    result.series, source=task.source, classes=self.classes(task), axis=Axis.TRIAL
+                )
                 blocks[name] = task, own.step(f"trial_{trials}.h5", self.data).arguments["block"]
         return blocks
 

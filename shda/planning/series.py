@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,16 @@ from shda.studies.study import FINE_TUNING, Kind
 LONGEST_FILE_NAME = 200
 
 
+class Axis(StrEnum):
+    TRIAL = "trial"
+    DELTA = "delta"
+    ORDER = "order"
+
+
 @dataclass
 class Series:
-    """Runs that differ only in their trial or, in a ``family``, in the scale of their noise.
+    """Runs that differ only along one ``axis``: their trial, the scale of their ``family`` of
+    noise, or their class order and trial, which a name such as ``2.0`` joins.
 
     The key at the end of ``folder`` digests all else that decides them. Each file in it is named
     after the runs that it holds, such as ``trial_0_1_2.h5``.
@@ -33,13 +41,10 @@ class Series:
     target: Dataset
     source: Dataset | None
     family: Noise | None
+    axis: Axis
     needed_by: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The studies that need each run, by the run's name."""
     files: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def axis(self) -> str:
-        return "delta" if self.family else "trial"
 
     @property
     def rule(self) -> str:
@@ -60,22 +65,29 @@ class Series:
             if name not in self.files:
                 groups[frozenset(studies)].append(name)
         for group in groups.values():
+            group.sort(key=lambda name: self._trial_and_order(name)[0])
             for block in _blocks(group, block_size):
                 self.files |= dict.fromkeys(
                     block, f"{self.folder}/{self.axis}_{'_'.join(block)}.h5"
                 )
+
+    def _trial_and_order(self, name: str) -> tuple[int, int]:
+        if self.axis == Axis.ORDER:
+            order, trial = name.split(".")
+            return int(trial), int(order)
+        return int(name) if self.axis == Axis.TRIAL else 0, self.classes.order
 
     def step(self, file: str, data: Datasets) -> Step:
         """A block's name says which runs it holds, so a cluster job that plans again finds them."""
         method, target = self.choice.method, self.target
         runs, seconds, megabytes = {}, 0.0, []
         for name in run_names(file):
-            source, trial = self.source, 0 if self.family else int(name)
+            source, (trial, order) = self.source, self._trial_and_order(name)
             if self.family:
                 source = data.noise(replace(self.family, delta=float(name)), target)
             splits = data.splits(target, trial) if self.kind.labels_target else None
             source_name, path = (source.name, source.path) if source else (None, None)
-            runs[name] = PlannedRun(trial, source_name, path, splits)
+            runs[name] = PlannedRun(trial, order, source_name, path, splits)
             domains = [target, source] if source else [target]
             seconds += costs.seconds(method.cost, self.steps, domains)
             megabytes.append(costs.megabytes(method.cost, domains))

@@ -28,6 +28,7 @@ class PlannedRun:
     """``source`` and ``splits`` are files of the cache."""
 
     trial: int
+    order: int
     source_name: str | None
     source: str | None
     splits: str | None

@@ -14,7 +14,7 @@ import pandas as pd
 from shda.errors import InputError
 from shda.store import hdf5
 
-RUN_FILE = re.compile(r"(trial|delta)(_[\d.]+(e[+-]\d+)?)+\.h5")
+RUN_FILE = re.compile(r"(trial|delta|order)(_[\d.]+(e[+-]\d+)?)+\.h5")
 Manifest = dict[str, Any]
 """A study's ``options`` and ``entries``. Each entry has a ``place`` and its ``files`` of runs."""
 
@@ -82,8 +82,11 @@ def load_results(folder: str | Path = "results") -> pd.DataFrame:
             place = {key: metadata[key] for key in ("target", "method")}
             details = {key: metadata.get(key) for key in ("order", "estimator", "settings")}
             rows += [
-                StoredRun(str(path), name, metadata, place).row() | details | {"file": str(path)}
-                for name in metadata["runs"]
+                StoredRun(str(path), name, metadata, place).row()
+                | details
+                | {"file": str(path)}
+                | run
+                for name, run in metadata["runs"].items()
             ]
     first = ["target", "source", "method", "trial", "accuracy", "seconds"]
     return pd.DataFrame(rows, columns=list(dict.fromkeys(first + [k for r in rows for k in r])))

@@ -16,7 +16,7 @@ class Position:
 class SortedByClass:
     """Takes the target for sorted by class, and the lowest class numbers for the common ones."""
 
-    def fit(self, X, y=None, X_source=None, y_source=None):
+    def fit(self, X, X_source, y_source):
         guess = np.arange(len(X)) * 7 // len(X)
         self.transduction_ = np.where(guess < 4, guess, -1)
 
@@ -24,7 +24,7 @@ class SortedByClass:
 class Nearest:
     """The label of the nearest source row or, without a source, of the nearest labelled one."""
 
-    def fit(self, X, y, X_source=None, y_source=None):
+    def fit(self, X, y=None, X_source=None, y_source=None):
         known, labels = (X[y >= 0], y[y >= 0]) if y is not None else (X_source, y_source)
         self.transduction_ = labels[np.linalg.norm(X[:, None] - known, axis=2).argmin(axis=1)]
 

@@ -17,7 +17,7 @@ def paired(source, target, **how):
 
 def test_by_name_or_else_by_position():
     assert paired("cat dog eel", "cat eel") == ([0, -1, 1], {})
-    assert paired("1 2 3", "cat eel", order=2) == ([1, 0, -1], {"1": "cat", "2": "eel"})
+    assert paired("1 2 3", "cat eel") == ([0, 1, -1], {"1": "cat", "2": "eel"})
     assert paired("1 2 3", "0 1 2") == ([0, 1, 2], {"1": "0", "2": "1", "3": "2"})
     assert paired("1 2 3", "2 3 7", by_position=True) == ([0, 1, 2], {})
 

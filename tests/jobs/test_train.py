@@ -3,6 +3,7 @@
 import logging
 import resource
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from shda import InputError
 from shda.analysis import tables, universal_tables, verdicts
 from shda.jobs.gpu import claim_slot
 from shda.planning.plan import Plan
+from shda.registry import METHODS
 from shda.store import hdf5
 from tests.fake_cuda import fake_cuda
 from tests.workflows import (
@@ -39,6 +41,19 @@ def test_one_trial_per_job_has_the_same_splits_and_weights(here, monkeypatch):
     monkeypatch.chdir(here / "single")
     assert len(fill_cache(config | {"trials_per_job": 1}).run_files()) == 6
     assert predictions(here / "single") == predictions(here)
+
+
+def test_tnts_class_orders_share_a_job_and_score_as_they_do_alone(here, monkeypatch):
+    studies = {"permutation": {"tasks": [["source", "target"]], "orders": 3}}
+    config = tiny(
+        ["tnt"], studies=studies, estimators={"tnt": {"settings": {"n_rounds": 5, "depth": 4}}}
+    )
+    shared = runs_table(config | {"trials_per_job": 2})
+    files = {Path(file).name for file in shda.load_results().file}
+    assert files == {"trial_0_1.h5", "order_2.0_3.0.h5", "order_2.1_3.1.h5"}
+    assert sorted(shda.load_results().order) == [1, 1, 2, 2, 3, 3]
+    monkeypatch.setitem(METHODS, "tnt", replace(METHODS["tnt"], shares_orders=False))
+    assert runs_table(config).accuracy.tolist() == shared.accuracy.tolist()
 
 
 def test_twenty_trials_keep_the_first_ten(here):

@@ -45,7 +45,7 @@ def test_the_paper_has_its_task_counts_and_computes_no_run_twice(here):
     for path in plan.run_files():
         block = plan.step_of(path).arguments["block"]
         for run in block.runs.values():
-            runs[block.method, run.splits, run.trial, run.source, block.classes.order] += 1
+            runs[block.method, run.splits, run.trial, run.source, run.order] += 1
     assert set(runs.values()) == {1}
     per_method = Counter(method for method, *_ in runs)
     assert per_method["svmt"] == 5 * 10
