@@ -80,7 +80,7 @@ class Reading(Model):
     delimiter: Text | None = None
     decimal: Literal[".", ","] | None = None
     encoding: Text | None = None
-    unlabelled: list[Text] = []
+    unlabelled: list[str] | str = []
     merge_similar: bool | None = None
 
 

@@ -57,7 +57,7 @@ def preload():
     start.preload(sorted(name.partition(":")[0] for name in modules))
 
 
-def launch(function, log, threads, *arguments, **settings):
+def launch(function, log, threads, /, *arguments, **settings):
     preload()
     with plain_errors():
         start.run(function, str(log), threads, *arguments, **settings)

@@ -399,10 +399,12 @@ $defs:
         title: Sheet
       shuffle: {default: false, title: Shuffle, type: boolean}
       unlabelled:
+        anyOf:
+        - items: {type: string}
+          type: array
+        - {type: string}
         default: []
-        items: {minLength: 1, type: string}
         title: Unlabelled
-        type: array
       where:
         additionalProperties: {minLength: 1, type: string}
         default: {}
