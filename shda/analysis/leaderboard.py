@@ -12,7 +12,7 @@ import pandas as pd
 from shda.analysis import latex
 from shda.analysis.export import write_table, write_text
 from shda.analysis.pairs import compare, judge
-from shda.analysis.printing import DASH
+from shda.analysis.printing import DASH, title_of
 from shda.analysis.runs import METHOD, SPLIT, TARGET, is_reference, is_universal, pairable
 from shda.analysis.statistics import Verdict
 from shda.analysis.text import marked_names, span
@@ -49,7 +49,7 @@ def leaderboard(runs: pd.DataFrame, alpha: float = 0.05, metric: str = "accuracy
     tests = judge(list(compare(runs, ["task"], metric=metric)), ["task"], ["task"], alpha)
     p = {(t.task, frozenset((t.label, t.against_label))): t.p for t in tests.itertuples()}
     table = runs.groupby(METHOD, sort=False, as_index=False)["shortened"].any()
-    table = table.set_index("label", drop=False)
+    table = table.assign(metric=metric).set_index("label", drop=False)
     columns: dict[str, pd.Series] = {}
     means = {}
     for task, own in runs.groupby("task", sort=False):
@@ -57,6 +57,8 @@ def leaderboard(runs: pd.DataFrame, alpha: float = 0.05, metric: str = "accuracy
         cells = own.groupby("label")[metric].agg(**how).join(own.groupby("label")["failed"].sum())
         # Equal counts of right answers can give means that differ in the last bit.
         means[task] = cells["mean"].mask(table["shortened"][cells.index]).round(9)
+        if means[task].count() < 2:
+            means[task] *= float("nan")  # Without a rival, a method is not the best.
         best = means[task].index[means[task] == means[task].max()]
         cells["p"] = pd.Series(
             [p.get((task, frozenset((label, *best[:1])))) for label in cells.index],
@@ -105,13 +107,15 @@ def caption(table: pd.DataFrame) -> str:
     trials = pd.Series(table[[f"{task}: trials" for task in tasks(table)]].to_numpy(float).ravel())
     if not (trials > 0).any():
         return "No run finished."
-    marks = "".join(cell.marks for _, cells in printed(table) for cell in cells)
+    cells = [cell for _, own in printed(table) for cell in own]
+    spread = f"mean ± standard deviation over {span(trials[trials > 0], 'trial')}"
+    spread = spread if trials.max() > 1 else "one trial"
     sentences = {
-        f"Mean ± standard deviation over {span(trials[trials > 0], 'trial')}, in per cent.": True,
-        "Bold: the best.": True,
+        f"{title_of(table['metric'].iloc[0])} in per cent: {spread}.": True,
+        "Bold: the best.": any(cell.is_best for cell in cells),
         "*: worse than the best, by a paired t test with Holm's correction over the task's pairs "
         "of methods.": trials.max() > 1,
-        "†: failed runs are left out.": "†" in marks,
+        "†: failed runs are left out.": any("†" in cell.marks for cell in cells),
         "A shortened network is neither ranked nor tested.": table["shortened"].any(),
         "Rank: the mean over tasks, among the methods that have them all.": True,
     }

@@ -75,6 +75,14 @@ def test_failed_and_shortened_methods_are_shown_but_not_ranked():
     assert table["mean_rank"].dropna().tolist() == [1, 2]
 
 
+def test_ours_does_not_win_against_shortened_rivals():
+    runs = simulated.universal(methods=("suan", "open_prototypes"), trials=1)
+    table = leaderboard(runs.assign(shortened=runs["method"] == "suan"), metric="h_score")
+    assert not any(cell.is_best for _, cells in board.printed(table) for cell in cells)
+    assert table["mean_rank"].isna().all()
+    assert board.caption(table).startswith("H-score in per cent: one trial.")
+
+
 def test_universal_tasks_rank_by_any_metric():
     runs = simulated.universal(methods=("dann", "suan"))
     table = leaderboard(runs.assign(h_score=10.0 * (runs["method"] == "dann")), metric="h_score")
