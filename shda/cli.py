@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,19 +61,46 @@ def _text(metavar: str, help: str, *names: str) -> typer.models.OptionInfo:
     return Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+File = Annotated[Path, Argument(metavar="FILE", help="A table, a matrix, or a folder of images.")]
+Output = Annotated[Path, _text("OUT.csv", "The .csv, .tsv or .xlsx to write.", "--output", "-o")]
+LabelColumn = Annotated[
+    str | None, _text("NAME", "The column or variable with the labels; -1 is the last column.")
+]
+Unlabelled = Annotated[
+    list[str] | None,
+    _text("TEXT", "A label that counts as empty, such as NA. Repeatable. '' says that none does."),
+]
+FormatName = Annotated[str | None, _text("NAME", f"One of {FORMAT_NAMES}.")]
+Delimiter = Annotated[str | None, _text("MARK", "The character between cells.")]
+DecimalMark = Annotated[str | None, _text("MARK", "The decimal mark: . or ,")]
+Encoding = Annotated[str | None, _text("NAME", "A code page other than Windows-1252.")]
+Sheet = Annotated[str | None, _text("NAME", "The sheet of a workbook.")]
+Features = Annotated[str | None, _text("NAME", "The variable with the features.")]
+Cell = Annotated[int | None, _text("N", "The entry of a MATLAB cell array, from 0.")]
+
+
+def _print(text: str) -> None:
+    """Labels may have letters that the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    typer.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
 @app.command(no_args_is_help=True)
 def label(
-    file: Annotated[Path, Argument(metavar="FILE", help="Features, with a few rows labelled.")],
-    output: Annotated[Path, _text("OUT.csv", "The .csv or .tsv file to write.", "--output", "-o")],
-    label_column: Annotated[
-        str | None, _text("NAME", "The column or variable with the labels; -1 is the last column.")
-    ] = None,
+    file: File,
+    output: Output,
+    label_column: LabelColumn = None,
     id_column: Annotated[
         list[str] | None, _text("NAME", "A column to keep, but not as a feature. Repeatable.")
     ] = None,
     method: Annotated[
-        str, Option(metavar="NAME", help="A built-in method, or package.module:Class.")
-    ] = "GraphSelfTraining",
+        str | None, _text("NAME", "One method alone: a built-in one, or package.module:Class.")
+    ] = None,
+    text_model: Annotated[
+        str | None, _text("NAME", "A sentence-transformers model, for free text.")
+    ] = None,
+    backbone: Annotated[str | None, _text("NAME", "A timm model, for images.")] = None,
+    save: Annotated[Path | None, _text("MODEL", "Keep the model, for shda predict.")] = None,
     source: Annotated[
         Path | None, _text("FILE", "A fully labelled source domain, for a method that uses one.")
     ] = None,
@@ -80,20 +108,18 @@ def label(
     suggest: Annotated[
         int, Option(min=0, max=1000, metavar="N", help="How many rows to suggest labelling next.")
     ] = 10,
-    unlabelled: Annotated[
-        list[str] | None, _text("TEXT", "A label that counts as empty, such as NA. Repeatable.")
-    ] = None,
+    unlabelled: Unlabelled = None,
     merge_similar: Annotated[
         bool | None,
         _text("", "Whether Cat and cat are one class.", "--merge-similar/--keep-similar"),
     ] = None,
-    format: Annotated[str | None, _text("NAME", f"One of {FORMAT_NAMES}.")] = None,
-    delimiter: Annotated[str | None, _text("MARK", "The character between cells.")] = None,
-    decimal: Annotated[str | None, _text("MARK", "The decimal mark: . or ,")] = None,
-    encoding: Annotated[str | None, _text("NAME", "A code page other than Windows-1252.")] = None,
-    sheet: Annotated[str | None, _text("NAME", "The sheet of a workbook.")] = None,
-    features: Annotated[str | None, _text("NAME", "The variable with the features.")] = None,
-    cell: Annotated[int | None, _text("N", "The entry of a MATLAB cell array, from 0.")] = None,
+    format: FormatName = None,
+    delimiter: Delimiter = None,
+    decimal: DecimalMark = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    features: Features = None,
+    cell: Cell = None,
     source_label_column: Annotated[str | None, _text("NAME", "The source's labels.")] = None,
     source_id_column: Annotated[list[str] | None, _text("NAME", "A source identifier.")] = None,
     source_features: Annotated[str | None, _text("NAME", "The source's features.")] = None,
@@ -102,8 +128,8 @@ def label(
 ) -> None:
     """Fill in the empty labels of FILE.
 
-    Writes the same table with the labels, a confidence and a mark on the predicted rows. Prints
-    a cross-validated accuracy, and the rows most worth labelling next.
+    Writes the same table with the labels, a confidence, and marks on the predicted rows and on
+    those to review. Prints a cross-validated accuracy. Edit the output, and run this on it again.
     """
     from shda.data.formats.contents import Options
     from shda.labelling.command import Request, label_file
@@ -111,31 +137,31 @@ def label(
 
     # The libraries' many objects live until the end, so spare the collector from visiting them.
     gc.freeze()
+    both = Options(encoding=encoding, unlabelled=unlabelled or (), merge_similar=merge_similar)
     request = Request(
         file=file,
         output=output,
-        options=Options(
+        options=replace(
+            both,
             labels=label_column,
             id_columns=id_column or (),
             format=format,
-            delimiter=delimiter and delimiter.replace("\\t", "\t"),
+            delimiter=delimiter,
             decimal=decimal,
-            encoding=encoding,
-            unlabelled=unlabelled or (),
-            merge_similar=merge_similar,
             sheet=sheet,
             features=features,
             cell=cell,
         ),
+        save=save,
         method=method,
+        text_model=text_model,
+        backbone=backbone,
         source=source,
-        source_options=Options(
+        source_options=replace(
+            both,
             labels=source_label_column,
             id_columns=source_id_column or (),
             format=source_format,
-            encoding=encoding,
-            unlabelled=unlabelled or (),
-            merge_similar=merge_similar,
             features=source_features,
             cell=source_cell,
         ),
@@ -143,8 +169,43 @@ def label(
         n_suggestions=suggest,
     )
     with plain_errors():
-        result = label_file(request)
-    typer.echo(report(result))
+        _print(report(label_file(request)))
+
+
+@app.command(no_args_is_help=True)
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A file from shda label --save.")],
+    file: File,
+    output: Output,
+    label_column: LabelColumn = None,
+    unlabelled: Unlabelled = None,
+    format: FormatName = None,
+    delimiter: Delimiter = None,
+    decimal: DecimalMark = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    features: Features = None,
+    cell: Cell = None,
+) -> None:
+    """Label the rows of FILE with a saved model. Labels that FILE has are kept."""
+    from shda.data.formats.contents import Options
+    from shda.labelling.command import Request, predict_file
+    from shda.labelling.report import predict_report
+
+    options = Options(
+        labels=label_column,
+        unlabelled=unlabelled or (),
+        format=format,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+        features=features,
+        cell=cell,
+    )
+    with plain_errors():
+        request = Request(file=file, output=output, options=options)
+        _print(predict_report(predict_file(request, model)))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

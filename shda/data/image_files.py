@@ -54,6 +54,10 @@ def files_read(path: str | Path, folder: str | None = None) -> list[Path]:
 def read_bytes(path: Path, name: str) -> bytes:
     """Return the content of an image that ``list_images`` named."""
     if path.is_dir():
+        # A name may lead through a zip, as in photos.zip/mug/1.jpg.
+        archive = next((parent for parent in (path / name).parents if parent.is_file()), None)
+        if archive:
+            return _archive(archive).read((path / name).relative_to(archive).as_posix())
         return (path / name).read_bytes()
     return (path.parent / name).read_bytes() if _is_list(path) else _archive(path).read(name)
 

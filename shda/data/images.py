@@ -46,8 +46,8 @@ class ImageFolder(Dataset[Tensor]):
         Keep these classes, numbered in this order. By default all, in alphabetical order.
     backbone : torch.nn.Module, optional
         A timm model, whose input size, mean and deviation replace ImageNet's usual ones.
-    loose : bool
-        Keep the images without a class that lie beside class folders.
+    files : sequence of str, optional
+        Take these images, named from ``path``, with no classes.
 
     Attributes
     ----------
@@ -64,10 +64,10 @@ class ImageFolder(Dataset[Tensor]):
         folder: str | None = None,
         classes: Sequence[str] | None = None,
         backbone: nn.Module | None = None,
-        loose: bool = False,
+        files: Sequence[str] = (),
     ) -> None:
         self.path = Path(path)
-        found = list_images(self.path, folder, loose=loose)
+        found = {NO_CLASS: list(files)} if files else list_images(self.path, folder)
         unlabelled = found.pop(NO_CLASS, [])
         self.classes = list(found if classes is None else dict.fromkeys(classes))
         if missing := [name for name in self.classes if name not in found]:
@@ -105,6 +105,7 @@ class ImageFolder(Dataset[Tensor]):
             image = Image.open(BytesIO(read_bytes(self.path, file)))
             return _eight_bit(ImageOps.exif_transpose(image)).convert("RGB")
         except (
+            KeyError,
             OSError,
             RuntimeError,
             SyntaxError,

@@ -140,6 +140,13 @@ def read_variables(path: str | Path, *, format: str | None = None) -> Mapping[st
     return {name: value for name, value in found.items() if not isinstance(value, Unreadable)}
 
 
+def read_table(path: Path, options: Options) -> Table:
+    """Return the cells of a file whose format holds a table."""
+    kind = find_format(path, options.format)
+    with _reading(path, kind):
+        return resolve_name(kind.reader)(path, options)
+
+
 def read_contents(path: str | Path, options: Options) -> Contents:
     """Read a file in which some labels may be empty."""
     path, kind = Path(path), find_format(path, options.format)
@@ -167,8 +174,6 @@ def _check_options(options: Options, kind: Format) -> None:
             raise InputError(f"The option {name} is for {kinds} files, not {kind.name}.")
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be . or , and not {options.decimal!r}.")
-    if options.delimiter is not None and len(options.delimiter) != 1:
-        raise InputError(f"The delimiter must be one character, not {options.delimiter!r}.")
 
 
 @contextmanager

@@ -1,7 +1,10 @@
-"""Writing the user's table with its labels filled in."""
+"""Writing the user's table with its labels filled in, and the rows to review marked."""
 
-import os
-from collections.abc import Sequence
+import re
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,75 +13,163 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shda.core.files import atomic_path
-from shda.data.formats.contents import Contents, Table, fold, is_text, texts
+from shda.data.formats.contents import Contents, Table, is_text, texts
 from shda.data.formats.numbers import ANY_NUMBER
+from shda.data.formats.sheets import is_number
+from shda.data.meaning.added import NEXT, UNLIKE, WRONG, added_names
+from shda.data.meaning.features import NUMBER, plain_numbers
 from shda.errors import InputError
 
 FORMULA = r"^[\s\p{Z}]*[-+=@＝＋－＠].|^[\t\r]\s*\S"
-ADDED_COLUMNS = ("confidence", "predicted")
-MARKS = ("false", "true")
+WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,14}")
 BLOCK_CELLS = 2_000_000
+SHEET_ROWS, SHEET_COLUMNS, SHEET_CHARACTERS = 1_048_575, 16_380, 32_767
 
 
-def check_output(output: Path, inputs: Sequence[Path]) -> Path:
-    """Return the output's real path, or refuse it before any work is done."""
-    real = Path(os.path.realpath(output))
-    for path in inputs:
-        if real.exists() and path.exists() and real.samefile(path):
-            raise InputError(f"The output {output} is the input {path}. Choose another name.")
-    if output.suffix.lower() not in (".csv", ".tsv") or (real.exists() and not real.is_file()):
-        raise InputError(f"The output must be a .csv or .tsv file, and {output} is not.")
-    folder = next(parent for parent in real.parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"Cannot write {output}: {folder} is not a writable folder.")
-    return real
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """The ``rows`` to fill in, every row's likeliest label and confidence, and the rows to review.
 
-
-def added_names(table: Table) -> list[str]:
-    """Name the added columns, with a number if the table has either name already."""
-    taken = set(map(fold, table.names))
-    names, number = list(ADDED_COLUMNS), 1
-    while taken.intersection(names):
-        number += 1
-        names = [f"{name}_{number}" for name in ADDED_COLUMNS]
-    return names
-
-
-def write_labelled(
-    path: Path, contents: Contents, filled: dict[int, tuple[str, float]], *, tabs: bool, mark: bool
-) -> None:
-    """Write the table as UTF-8. ``filled`` maps a row's index to its new label and confidence.
-
-    ``mark`` asks for a byte-order mark, without which Excel misreads all but ASCII.
+    ``wrong`` maps a row whose given label looks wrong to a likelier one.
     """
-    table = contents.table
-    labels, confidences = list(contents.labels), [""] * len(table.rows)
-    for row, (label, confidence) in filled.items():
-        labels[row] = label
-        if np.isfinite(confidence):
-            confidences[row] = f"{confidence:.3f}".replace(".", table.decimal)
-    marks = [MARKS[row in filled] for row in range(len(labels))]
-    columns = [*table.columns, pa.array(confidences), pa.array(marks)]
-    columns[contents.label_column] = pa.array(labels)
-    numeric = {j for j, column in enumerate(columns) if getattr(column, "dtype", "O") != "O"}
-    numeric |= {j for j, kind in contents.kinds.items() if kind == "number"}
-    delimiter = "\t" if tabs else table.delimiter.replace("\t", ",").replace(" ", ",")
 
-    names = _quoted(_inert(pa.array([*table.names, *added_names(table)])), delimiter)
-    with atomic_path(path) as partial, partial.open("wb") as stream:
+    rows: np.ndarray = field(default_factory=lambda: np.arange(0))
+    labels: Sequence[str] = ()
+    confidence: np.ndarray = field(default_factory=lambda: np.empty(0))
+    suggestions: Sequence[int] = ()
+    wrong: Mapping[int, str] = field(default_factory=dict)
+    unlike: Sequence[int] = ()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Write a file whole or not at all. One that it replaces passes on its permissions."""
+    with atomic_path(path) as partial:
+        partial.touch()
+        if path.exists():
+            shutil.copymode(path, partial)
+        yield partial
+
+
+def check_fits(suffix: str, table: Table) -> None:
+    if suffix.lower() == ".xlsx" and (
+        len(table.rows) > SHEET_ROWS or len(table.names) > SHEET_COLUMNS
+    ):
+        raise InputError(
+            f"A sheet has room for {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns. Write a .csv."
+        )
+
+
+def write_labelled(path: Path, suffix: str, contents: Contents, findings: Findings) -> None:
+    """Write a table in the format that ``suffix`` names."""
+    table = _labelled(contents, findings)
+    numeric = {j for j, kind in contents.kinds.items() if kind == NUMBER}
+    with replacing(path) as partial:
+        if suffix.lower() == ".xlsx":
+            _write_workbook(partial, table, numeric | {len(table.names) - 4}, contents.label_column)
+            return
+        # A spreadsheet that has decimal commas expects semicolons.
+        usual = ";" if table.decimal == "," else ","
+        delimiter = usual if table.delimiter in "\t " else table.delimiter
+        # Without a byte-order mark, Excel misreads all but ASCII.
+        is_ascii = "".join([*table.names, *set(contents.labels), *set(findings.labels)]).isascii()
+        marked = table.encoding not in (None, "ascii", "utf-8") or not (table.encoding or is_ascii)
+        _write_text(
+            partial, table, numeric, "\t" if suffix.lower() == ".tsv" else delimiter, marked
+        )
+
+
+def _labelled(contents: Contents, findings: Findings) -> Table:
+    table, n = contents.table, len(contents.labels)
+    labels, confidence, predicted = list(contents.labels), [""] * n, ["false"] * n
+    for row in findings.rows.tolist():
+        labels[row], predicted[row] = findings.labels[row], "true"
+        if np.isfinite(value := findings.confidence[row]):
+            confidence[row] = f"{value:.3f}".replace(".", table.decimal)
+    review = list(contents.earlier.notes) if contents.earlier else [""] * n
+    for row, note in [
+        *((row, NEXT) for row in findings.suggestions),
+        *((row, UNLIKE) for row in findings.unlike),
+        *((row, f"{WRONG}: may be {label}") for row, label in findings.wrong.items()),
+    ]:
+        review[row] = f"{review[row]}; {note}" if review[row] else note
+    columns = [
+        c if isinstance(c, pa.ChunkedArray) else pa.chunked_array([c]) for c in table.columns
+    ]
+    columns += [pa.chunked_array([cells]) for cells in (confidence, predicted, review, labels)]
+    columns[contents.label_column] = columns[-1]
+    names = table.names + added_names(table.names[contents.label_column], table.names)
+    return replace(table, names=names, columns=columns)
+
+
+def _write_workbook(path: Path, table: Table, numeric: set[int], label_column: int) -> None:
+    """Numbers are stored as numbers. All else is text, which a spreadsheet never runs."""
+    from xlsxwriter import Workbook
+
+    as_typed = {label_column, len(table.names) - 1}
+    with path.open("wb") as stream, Workbook(stream, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.set_column(label_column, label_column, 16, book.add_format({"num_format": "@"}))
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(table.rows), len(table.names) - 1)
+        _write_row(sheet, 0, table.names)
+        step = max(1, BLOCK_CELLS // 10 // len(table.names))
+        for start in range(0, len(table.rows), step):
+            block = [
+                texts(cells) if j in as_typed else _typed(cells, j in numeric, table.decimal)
+                for j, cells in enumerate(column[start : start + step] for column in table.columns)
+            ]
+            for row, cells in enumerate(zip(*block, strict=True), start=start + 1):
+                _write_row(sheet, row, cells)
+
+
+def _typed(column: pa.ChunkedArray, numeric: bool, decimal: str) -> list[Any]:
+    cells = texts(column)
+    if pa.types.is_floating(column.type):
+        column, numeric, decimal = pa.chunked_array([cells]), True, "."
+    values = plain_numbers(column, decimal).tolist()
+    return [
+        value if value == value and (numeric or WHOLE_NUMBER.fullmatch(cell)) else cell
+        for cell, value in zip(cells, values, strict=True)
+    ]
+
+
+def _write_row(sheet: Any, row: int, cells: Sequence[Any]) -> None:
+    for j, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            sheet.write_number(row, j, cell)
+        elif len(cell) > SHEET_CHARACTERS:
+            raise InputError(f"A sheet's cell holds {SHEET_CHARACTERS:,} characters. Write a .csv.")
+        elif cell.startswith("<r>"):  # XlsxWriter would take it for its own XML.
+            sheet.write_rich_string(row, j, cell[0], cell[1], cell[2:])
+        elif cell:
+            sheet.write_string(row, j, cell)
+
+
+def _write_text(path: Path, table: Table, numeric: set[int], delimiter: str, marked: bool) -> None:
+    safe = {
+        j for j, column in enumerate(table.columns) if _holds_only_numbers(column, j in numeric)
+    }
+    names = _quoted(_inert(pa.array(table.names)), delimiter)
+    with path.open("wb") as stream:
         header = delimiter.join(names.to_pylist()) + "\n"
-        stream.write(header.encode("utf-8-sig" if mark else "utf-8"))
-        step = max(100, BLOCK_CELLS // len(columns))
-        for start in range(0, len(labels), step):
-            block = [_text(column[start : start + step]) for column in columns]
-            block = [cells if j in numeric else _inert(cells) for j, cells in enumerate(block)]
+        stream.write(header.encode("utf-8-sig" if marked else "utf-8"))
+        step = max(100, BLOCK_CELLS // len(table.columns))
+        for start in range(0, len(table.rows), step):
+            block = [_text(column[start : start + step]) for column in table.columns]
+            block = [cells if j in safe else _inert(cells) for j, cells in enumerate(block)]
             stream.write("\n".join([*_lines(block, delimiter), ""]).encode())
 
 
+def _holds_only_numbers(column: pa.ChunkedArray, numeric: bool) -> bool:
+    """In a column of numbers, all have a unit or none has."""
+    if is_text(column):
+        return numeric and is_number(column[0].as_py())
+    return pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+
+
 def _text(column: Any) -> Any:
-    if isinstance(column, np.ndarray):
-        column = pa.array(column)
-    if is_text(column) or pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+    if is_text(column) or _holds_only_numbers(column, True):
         return column.cast(pa.string()).fill_null("")
     return pa.array(texts(column), pa.string())
 

@@ -11,7 +11,7 @@ from PIL import Image
 from torch import nn
 from torch.utils.data import TensorDataset
 
-from shda.data.image_files import files_read
+from shda.data.image_files import files_read, list_images
 from shda.data.images import ImageFolder, extract_features, load_backbone
 from shda.errors import InputError
 from shda.universal import SUAN, UAN, SourceOnly
@@ -184,4 +184,4 @@ def test_linked_folders_are_listed_and_unlabelled_is_no_class(tmp_path):
     for name, target in [("a", "red"), ("b", "blue"), ("Unlabeled", "green")]:
         (root / name).symlink_to(tmp_path / "real" / target)
     assert files_read(root) == [root / "a/0.PNG", root / "b/0.PNG"]
-    assert ImageFolder(root, loose=True).y.tolist() == [0, 1, -1]
+    assert list_images(root, loose=True)[""] == ["Unlabeled/0.PNG"]

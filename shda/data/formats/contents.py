@@ -15,6 +15,11 @@ MAX_COLUMNS = 101_000
 MAX_TABLE_CELLS = 250_000_000
 MAX_ARRAY_CELLS = 1_000_000_000
 USUAL_LABEL_NAMES = ("label", "labels", "class", "y", "target", "gnd")
+# What people and programs write for "no label". Any of it may also be a class.
+MARK = re.compile(
+    r"\?+|-+|[.–—]|NA|na|<NA>|None|NaT|\\N|#[A-Z/0]+[!?]"
+    r"|(?i:#?n/a|nan|null|missing|unknown|unlabell?ed|tbd|todo)"
+)
 
 
 class Unreadable(str):
@@ -168,7 +173,7 @@ def find_column(name: str, table: Table) -> int:
 def unique_names(names: Sequence[str]) -> list[str]:
     """The second column named x becomes x', and so on."""
     found: dict[str, None] = {}
-    for name in (re.sub("^'", "", name).strip() for name in names):
+    for name in map(str.strip, names):
         while name in found:
             name += "'"
         found[name] = None

@@ -32,7 +32,10 @@ def read(path: Path, options: Options) -> Table:
     if len(sample) < 10:
         sample = list(islice(text.lines(), 10))
     _check_format(sample)
-    delimiter = options.delimiter or max(DELIMITERS, key=lambda d: _fit(sample, d, options))
+    delimiter = (options.delimiter or "").replace("\\t", "\t")
+    if len(delimiter) > 1:
+        raise InputError(f"The delimiter must be one character, not {delimiter!r}.")
+    delimiter = delimiter or max(DELIMITERS, key=lambda d: _fit(sample, d, options))
     if delimiter != " ":
         # Counting bytes refuses a table that is far too large much sooner than parsing would.
         cells = text.data.count(delimiter.encode())

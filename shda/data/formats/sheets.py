@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shda.data.formats.contents import USUAL_LABEL_NAMES, Options, Table, check_size, fold
+from shda.data.formats.contents import MARK, USUAL_LABEL_NAMES, Options, Table, check_size, fold
 from shda.data.formats.numbers import ANY_NUMBER
-from shda.data.meaning.classes import MARK
 from shda.errors import InputError
 
 HEAD_ROWS = 100

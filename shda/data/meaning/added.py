@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from shda.data.formats.contents import Earlier, Table, find_column, fold, matches, texts
-from shda.data.meaning.classes import class_name
+from shda.data.formats.contents import Earlier, Table, find_column, fold, is_text, matches, texts
+from shda.data.meaning.classes import ESCAPE, class_name
 from shda.errors import InputError
 
 AS_WRITTEN = re.compile(r"(.*)_as_written(_\d+)?", re.DOTALL)
@@ -38,6 +39,8 @@ def without_predictions(table: Table, labels: str | None) -> tuple[Table, Earlie
 
     A label is the user's if it is not marked as predicted, or is no longer as it was written.
     """
+    if any(AS_WRITTEN.fullmatch(name.strip()) for name in table.names):
+        table = _unescaped(table)
     copies = [found for name in table.names if (found := AS_WRITTEN.fullmatch(name.strip()))]
     names = _names(copies[-1][1], copies[-1][2] or "") if copies else []
     if not copies or not matches(names[1], table.names):
@@ -61,6 +64,11 @@ def without_predictions(table: Table, labels: str | None) -> tuple[Table, Earlie
             f"It is an output of shda label for the column {table.names[j]!r}, not {labels!r}."
         )
     typed = texts(table.columns[j])
+    if misplaced := ({*review} & {*typed}) - {"", ANSWERED, CORRECTED}:
+        raise InputError(
+            f"Row {table.rows[review.index(min(misplaced))]}, column {names[2]!r} holds "
+            f"{min(misplaced)!r}. A label belongs in the label column."
+        )
     marked = _is_marked(predicted, table.rows, names[1])
     changed = np.array(
         [a != b and class_name(a) != class_name(b) for a, b in zip(typed, written, strict=True)]
@@ -78,6 +86,15 @@ def without_predictions(table: Table, labels: str | None) -> tuple[Table, Earlie
         notes=np.where(given & _filled(typed), notes, "").tolist(),
         unanswered=int((_has(review, NEXT) & ~given).sum()),
     )
+
+
+def _unescaped(table: Table) -> Table:
+    def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        escaped = is_text(column) and pc.any(pc.starts_with(column, "'")).as_py()
+        return pc.replace_substring_regex(column, ESCAPE, r"\1") if escaped else column
+
+    names = plain(pa.chunked_array([table.names])).to_pylist()
+    return replace(table, names=names, columns=list(map(plain, table.columns)))
 
 
 def has_predictions(table: Table) -> bool:

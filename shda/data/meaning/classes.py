@@ -9,18 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from shda.core.labels import UNLABELLED
-from shda.data.formats.contents import Contents, Options, listing
+from shda.data.formats.contents import MARK, Contents, Options, listing
 from shda.errors import InputError
 
 WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,14})([.,]0+)?|[-+]?[0-9]\.[0-9]+e[-+][0-9]+")
 NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
-# What people and programs write for "no label". Any of it may also be a class.
-MARK = re.compile(
-    r"\?+|-+|[.–—]|NA|na|<NA>|None|NaT|\\N|#[A-Z/0]+[!?]"
-    r"|(?i:#?n/a|nan|null|missing|unknown|unlabell?ed|tbd|todo)"
-)
 # The apostrophe that keeps a spreadsheet from running a cell is no part of its text.
-ESCAPE = r"^'(\s*[-+=@＝＋－＠].|[\t\r])"
+ESCAPE = r"(?s)^'(\s*[-+=@＝＋－＠].|[\t\r])"
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ from shda.errors import InputError
 
 TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 FOOTER_ROWS = 4
+# In the output for a set of images, each row's image.
+IMAGE_COLUMN = "shda_image"
 
 
 def split_columns(table: Table, options: Options) -> Contents:
@@ -56,6 +58,7 @@ def split_columns(table: Table, options: Options) -> Contents:
         empty = pa.chunked_array([[""] * len(table.rows)])
         table = replace(table, names=[*table.names, name], columns=[*table.columns, empty])
         notes += [] if options.layout else [f"It has no column {name!r}, so one was added."]
+    identifiers |= _beside_features(table, label) if earlier else {}
     if label in identifiers:
         raise InputError(f"{table.names[label]!r} cannot be both the labels and an identifier.")
     others = [j for j in range(len(table.names)) if j not in {label, *filters, *identifiers}]
@@ -74,8 +77,6 @@ def split_columns(table: Table, options: Options) -> Contents:
     found = {j: read_column(plain, j, kind) for j, kind in kinds.items()}
     identifiers |= {} if options.layout else _set_aside(table, found)
     used = [j for j in found if j not in identifiers]
-    if not used:
-        raise InputError(f"It has no column of features: {listing(map(repr, table.names))}.")
     return Contents(
         table=table,
         labels=texts(table.columns[label]),
@@ -86,6 +87,16 @@ def split_columns(table: Table, options: Options) -> Contents:
         earlier=earlier,
         notes=notes,
     )
+
+
+def _beside_features(table: Table, label: int) -> dict[int, str]:
+    """In the output for images or for a matrix, the columns that are not those."""
+    if IMAGE_COLUMN in table.names:
+        return {j: "beside the images" for j in range(len(table.names)) if j != label}
+    after = table.names[label + 1 :]
+    stem = after[0].removesuffix("1") if after and after[0].endswith("_1") else None
+    is_matrix = after and after == [f"{stem}{j + 1}" for j in range(len(after))]
+    return dict.fromkeys(range(label), "beside the matrix") if is_matrix else {}
 
 
 def _with_plain_numbers(table: Table, kinds: dict[int, str | None], options: Options) -> Table:
@@ -116,6 +127,8 @@ def _kinds_as_before(table: Table, others: list[int], options: Options) -> dict[
     """The columns to read. For a saved model they are its own, and have the kinds it knows."""
     if not options.layout:
         return dict.fromkeys(others)
+    if options.layout.width:
+        raise InputError("It is a table, but the model was fitted on a matrix. Give it one too.")
     names, kinds = unique_names(table.names), options.layout.kinds
     exact = {name: j for j, name in enumerate(names)}
     found = {name: [exact[name]] if name in exact else matches(name, names) for name in kinds}

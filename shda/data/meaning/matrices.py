@@ -112,6 +112,8 @@ def from_matrix(
 
 
 def _as_wide(X: Any, name: str, width: int) -> Any:
+    if not width:
+        raise InputError("It holds a matrix, but the model was not fitted on one.")
     if sparse.issparse(X):
         X.resize(X.shape[0], width)  # A column that the model never saw can tell it nothing.
     if X.shape[1] != width:
