@@ -30,11 +30,12 @@ def published(
     table3: pd.DataFrame | None = None,
     spearman: pd.DataFrame | None = None,
     release: bool = False,
+    departures: str = "",
 ) -> pd.DataFrame:
     """A row for each published number. ``release`` says that the authors' own data was used.
 
     ``ours`` is empty unless the task and the measure are the same, and ``note`` says why, or else
-    what still differs. A dataset is taken to be what its name means in the catalogue.
+    what still differs. ``departures`` is added to it, for what the runs' table cannot show.
     """
     facts = yaml.safe_load(files(__package__).joinpath("published.yaml").read_text("utf-8"))
     runs = tested(pd.DataFrame(columns=RUN_COLUMNS) if runs is None or runs.empty else runs)
@@ -45,6 +46,8 @@ def published(
         *_task_counts(facts, runs),
     ]
     table = pd.DataFrame(rows, columns=[name for name in COLUMNS if name != "difference"])
+    measured = table["ours"].notna() & table["task"].str.contains("→")
+    table.loc[measured, "note"] = (table["note"] + " " + departures).str.strip()
     return table.assign(difference=table["ours"] - table["published"])[COLUMNS]
 
 

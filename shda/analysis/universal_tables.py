@@ -76,7 +76,9 @@ def weights(manifest: Manifest) -> pd.DataFrame:
         for domain, is_common in masks.items():
             weight = arrays[f"{domain}_weights"]
             columns = {
-                **{key: run.place[key] for key in ("method", "label", "role", "shortened")},
+                **{
+                    key: run.place[key] for key in ("panel", "method", "label", "role", "shortened")
+                },
                 "trial": run.record["trial"],
                 "domain": domain,
                 "group": np.where(is_common, "common", "private"),

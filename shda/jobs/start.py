@@ -4,6 +4,7 @@ A fork server imports the libraries once, and each job is a copy of it. So a job
 milliseconds, and still has its own memory, threads and GPU context.
 """
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -54,6 +55,8 @@ def run(function: str, log: str, threads: int, /, *arguments: Any, **settings: A
 def _main(
     reply: Connection, log: str, threads: int, function: str, arguments: Any, settings: Any
 ) -> None:
+    # The server's many objects live until the end, so spare the collector from visiting them.
+    gc.freeze()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     Path(log).parent.mkdir(parents=True, exist_ok=True)
     with Path(log).open("wb") as file:

@@ -199,12 +199,15 @@ def read_config(path: Path, changes: Sequence[str]) -> Any:
     return config
 
 
+def catalogue() -> dict[str, Any]:
+    return read_yaml(workflow_root() / "config/datasets.yaml")
+
+
 def load(given: Any) -> Config:
     """Check a config, and add the catalogue's files, datasets and class splits to its own."""
     if isinstance(given, dict):
-        catalogue = read_yaml(workflow_root() / "config/datasets.yaml")
-        own = {key: given.get(key, {}) for key in CATALOGUE}
-        given = given | {k: catalogue[k] | v for k, v in own.items() if isinstance(v, dict)}
+        public, own = catalogue(), {key: given.get(key, {}) for key in CATALOGUE}
+        given = given | {k: public[k] | v for k, v in own.items() if isinstance(v, dict)}
     try:
         return Config.model_validate(given)
     except ValidationError as errors:

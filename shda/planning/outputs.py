@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from shda.core.files import RESULTS
 from shda.core.questions import Question
-from shda.planning.config import CATALOGUE
+from shda.planning.config import CATALOGUE, DatasetEntry, FileEntry, catalogue
 from shda.planning.plan import Plan, Result
 from shda.studies import STUDIES
 from shda.studies.study import Figure
@@ -69,6 +70,23 @@ class Outputs:
                     )
         if self.recording:
             yield TRAINING
+
+    def departures(self) -> str:
+        """How the config makes a name mean something else than it does in the paper."""
+        public = catalogue()
+        redefined = [
+            name
+            for section, kind in [("datasets", DatasetEntry), ("files", FileEntry)]
+            for name, entry in public[section].items()
+            if getattr(self.config, section)[name] != kind.model_validate(entry)
+        ]
+        tuned = [name for name, entry in self.config.estimators.items() if entry.settings]
+        said = {"redefines": redefined, "changes the settings of": tuned}
+        return " ".join(
+            f"This config {verb} {shorten(', '.join(names), 60)}."
+            for verb, names in said.items()
+            if names
+        )
 
     def _left_out(self, study: str) -> str:
         tasks = [t for t in self.plan.left_out[study] if not t.level.startswith("uda_fig")]

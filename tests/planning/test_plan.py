@@ -54,6 +54,14 @@ def test_the_paper_has_its_task_counts_and_computes_no_run_twice(here):
     assert per_method["stn"] == (130 - 10 + 3) * 10
 
 
+def test_published_numbers_say_when_a_name_means_something_else(here):
+    assert Outputs(shipped("paper")).departures() == ""
+    changed = tiny(datasets=DATASETS | {"reuters_sp": {"from": "reuters_sp_all"}})
+    assert Outputs(Plan(changed)).departures() == (
+        "This config redefines reuters_sp. This config changes the settings of stn."
+    )
+
+
 def test_the_paper_sets_mu_and_rho_by_target(here):
     results = [result for study in shipped("paper").results.values() for result in study]
     given_ = {

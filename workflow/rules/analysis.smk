@@ -246,4 +246,5 @@ rule published:
             log,
             by_name=True,
             release=bool(plan.config.release),
+            departures=outputs.departures(),
         )
