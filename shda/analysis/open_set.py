@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
+from shda.core.labels import UNKNOWN
 from shda.errors import InputError
-
-UNKNOWN = -1
 
 
 class OpenSetMetrics(NamedTuple):

@@ -7,12 +7,12 @@ from torch import Tensor, nn
 
 from shda.core.device import reverse_gradient
 from shda.universal.layers import BOTTLENECK_WIDTH, Discriminator, domain_loss
-from shda.universal.loop import Batch
-from shda.universal.neural import NeuralEstimator
+from shda.universal.loop import Minibatch
+from shda.universal.neural import UniversalNetwork
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class DANN(NeuralEstimator):
+class DANN(UniversalNetwork):
     """Minimises the source's cross-entropy while the features fool a domain discriminator.
 
     Every row is aligned, whether or not the other domain has its class.
@@ -24,7 +24,7 @@ class DANN(NeuralEstimator):
     discriminator_width : int
         Units in each of a discriminator's two hidden layers.
     steps, batch_size, learning_rate, horizon, backbone, random_state, device
-        See :class:`shda.universal.neural.NeuralEstimator`.
+        See :class:`shda.universal.neural.UniversalNetwork`.
 
     References
     ----------
@@ -40,9 +40,6 @@ class DANN(NeuralEstimator):
             "adversary": Discriminator(self.discriminator_width, rng),
         }
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _losses(self, batch: Minibatch) -> dict[str, Tensor]:
         domain = self.network_["adversary"](reverse_gradient(batch.z, batch.reversal))
-        return self._source_loss(batch) + domain_loss(domain, len(batch.y))
-
-    def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        return self._judge_by_confidence(z, self.threshold)
+        return {"source": self._source_loss(batch), "domain": domain_loss(domain, len(batch.y))}

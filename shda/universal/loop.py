@@ -16,7 +16,7 @@ WEIGHT_DECAY = 5e-4
 MAX_WORKERS = 8
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     """One step's features, source rows first; the source's classes; and the reversal factor."""
 
     z: Tensor
@@ -92,7 +92,7 @@ class SGD:
 def train(
     backbone: nn.Module,
     network: nn.ModuleDict,
-    loss: Callable[[Batch], Tensor],
+    losses: Callable[[Minibatch], dict[str, Tensor]],
     batches: Iterable[tuple[Tensor, Tensor]],
     optimisers: list[SGD],
     horizon: float,
@@ -106,7 +106,7 @@ def train(
     for step, (inputs, y) in enumerate(batches):
         decay, reversal = schedule(step, horizon)
         z = network["bottleneck"](backbone(inputs).flatten(1))
-        loss(Batch(z, y, reversal)).backward()
+        torch.autograd.backward(list(losses(Minibatch(z, y, reversal)).values()))
         for optimiser in optimisers:
             optimiser.step(decay)
     network.eval()

@@ -25,10 +25,10 @@ MAX_CATCH_UP = 100
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class NeuralEstimator(UniversalEstimator):
+class UniversalNetwork(UniversalEstimator):
     """A linear bottleneck on features, or on a backbone, under the heads of a method.
 
-    A subclass implements ``_heads`` and ``_loss``.
+    A subclass implements ``_heads`` and ``_losses``, and has a ``threshold`` or a ``_judge``.
 
     Parameters
     ----------
@@ -72,22 +72,20 @@ class NeuralEstimator(UniversalEstimator):
         """Return the modules that read the bottleneck, among them a ``classifier``."""
         raise NotImplementedError
 
-    def _loss(self, batch: loop.Batch) -> Tensor:
+    def _losses(self, batch: loop.Minibatch) -> dict[str, Tensor]:
+        """Return the named terms, each with its weight, whose sum a step descends."""
         raise NotImplementedError
 
     def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return the fields of a ``Decision`` from learned features."""
-        raise NotImplementedError
+        """Return the fields of a ``Decision``: by default, from the largest probability."""
+        confidence, codes = self.network_["classifier"](z).softmax(dim=1).max(dim=1)
+        return codes, confidence, confidence >= self.threshold
 
     def _record(self, z: Tensor, X_source: Any, y_source: np.ndarray) -> None:
         """Keep what the method reports after training. ``z`` is the target's features."""
 
-    def _source_loss(self, batch: loop.Batch) -> Tensor:
+    def _source_loss(self, batch: loop.Minibatch) -> Tensor:
         return F.cross_entropy(self.network_["classifier"](batch.z[: len(batch.y)]), batch.y)
-
-    def _judge_by_confidence(self, z: Tensor, threshold: float) -> tuple[Tensor, Tensor, Tensor]:
-        confidence, codes = self.network_["classifier"](z).softmax(dim=1).max(dim=1)
-        return codes, confidence, confidence >= threshold
 
     def _fit(self, X: Any, X_source: Any, y_source: np.ndarray) -> Decision:
         if self.horizon == 0:
@@ -105,7 +103,7 @@ class NeuralEstimator(UniversalEstimator):
             loop.train(
                 self.backbone_.to(device),
                 self.network_.to(device),
-                self._loss,
+                self._losses,
                 self._batches(X, X_source, y_source, batch_rng, device),
                 self._optimisers(),
                 self.horizon * self.steps,

@@ -7,12 +7,12 @@ from torch import Tensor, nn
 
 from shda.core.device import reverse_gradient
 from shda.universal.layers import BOTTLENECK_WIDTH
-from shda.universal.loop import Batch
-from shda.universal.neural import NeuralEstimator
+from shda.universal.loop import Minibatch
+from shda.universal.neural import UniversalNetwork
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class OSBP(NeuralEstimator):
+class OSBP(UniversalNetwork):
     """A classifier with one more output, whose probability r means "unknown".
 
     Beside the source's cross-entropy, the classifier minimises -(ln r + ln(1 - r)) / 2 on the
@@ -22,7 +22,7 @@ class OSBP(NeuralEstimator):
     Parameters
     ----------
     steps, batch_size, learning_rate, horizon, backbone, random_state, device
-        See :class:`shda.universal.neural.NeuralEstimator`.
+        See :class:`shda.universal.neural.UniversalNetwork`.
 
     References
     ----------
@@ -34,14 +34,14 @@ class OSBP(NeuralEstimator):
         output = nn.Linear(BOTTLENECK_WIDTH, n_classes + 1)
         return {"classifier": nn.Sequential(nn.BatchNorm1d(BOTTLENECK_WIDTH), nn.ReLU(), output)}
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _losses(self, batch: Minibatch) -> dict[str, Tensor]:
         n = len(batch.y)
         target = reverse_gradient(batch.z[n:], 1.0)
         # Each domain has its own batch statistics, which a single row cannot give.
         target = target.repeat(2, 1) if len(target) == 1 else target
         log_p = self.network_["classifier"](target).log_softmax(dim=1)
         boundary = -(log_p[:, -1] + log_p[:, :-1].logsumexp(dim=1)).mean() / 2
-        return self._source_loss(batch) + boundary
+        return {"source": self._source_loss(batch), "boundary": boundary}
 
     def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         p = self.network_["classifier"](z).softmax(dim=1)

@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from shda.universal.layers import BOTTLENECK_WIDTH
-from shda.universal.loop import Batch
-from shda.universal.neural import NeuralEstimator
+from shda.universal.loop import Minibatch
+from shda.universal.neural import UniversalNetwork
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class OVANet(NeuralEstimator):
+class OVANet(UniversalNetwork):
     """A classifier, and for each class k a two-way head that gives o_k = P(the row is of k).
 
     The loss is the source's cross-entropy, plus half of -ln o_y - ln(1 - o_k) for the hardest
@@ -25,7 +25,7 @@ class OVANet(NeuralEstimator):
     threshold : float
         A row is unknown if o_k of its predicted class, the known-ness score, is below this.
     steps, batch_size, learning_rate, horizon, backbone, random_state, device
-        See :class:`shda.universal.neural.NeuralEstimator`.
+        See :class:`shda.universal.neural.UniversalNetwork`.
 
     References
     ----------
@@ -45,13 +45,17 @@ class OVANet(NeuralEstimator):
         outside, inside = self.network_["one_versus_all"](z).chunk(2, dim=1)
         return inside - outside
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _losses(self, batch: Minibatch) -> dict[str, Tensor]:
         odds = self._log_odds(batch.z)
         source, target, y = odds[: len(batch.y)], odds[len(batch.y) :], batch.y[:, None]
         hardest = source.scatter(1, y, -math.inf).amax(dim=1)
-        one_versus_all = (F.softplus(-source.gather(1, y)).mean() + F.softplus(hardest).mean()) / 2
-        entropy = (F.softplus(target) - target * target.sigmoid()).mean()
-        return self._source_loss(batch) + one_versus_all + self.entropy_weight * entropy
+        return {
+            "source": self._source_loss(batch),
+            "one_versus_all": (F.softplus(-source.gather(1, y)[:, 0]) + F.softplus(hardest)).mean()
+            / 2,
+            "entropy": self.entropy_weight
+            * (F.softplus(target) - target * target.sigmoid()).mean(),
+        }
 
     def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         codes = self.network_["classifier"](z).argmax(dim=1)

@@ -6,12 +6,12 @@ import numpy as np
 from torch import Tensor, nn
 
 from shda.universal.layers import BOTTLENECK_WIDTH, NormalisedClassifier
-from shda.universal.loop import Batch
-from shda.universal.neural import NeuralEstimator
+from shda.universal.loop import Minibatch
+from shda.universal.neural import UniversalNetwork
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SourceOnly(NeuralEstimator):
+class SourceOnly(UniversalNetwork):
     """Minimises the source's cross-entropy, and rejects the rows that it is unsure of.
 
     Parameters
@@ -22,7 +22,7 @@ class SourceOnly(NeuralEstimator):
     threshold : float
         A row is unknown if its largest probability, the known-ness score, is below this.
     steps, batch_size, learning_rate, horizon, backbone, random_state, device
-        See :class:`shda.universal.neural.NeuralEstimator`.
+        See :class:`shda.universal.neural.UniversalNetwork`.
     """
 
     normalised: bool = False
@@ -34,8 +34,5 @@ class SourceOnly(NeuralEstimator):
         layer = NormalisedClassifier if self.normalised else nn.Linear
         return {"classifier": layer(BOTTLENECK_WIDTH, n_classes)}
 
-    def _loss(self, batch: Batch) -> Tensor:
-        return self._source_loss(batch)
-
-    def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        return self._judge_by_confidence(z, self.threshold)
+    def _losses(self, batch: Minibatch) -> dict[str, Tensor]:
+        return {"source": self._source_loss(batch)}

@@ -16,8 +16,8 @@ from shda.universal.layers import (
     normalise_weights,
     weighted_domain_loss,
 )
-from shda.universal.loop import Batch
-from shda.universal.neural import NeuralEstimator
+from shda.universal.loop import Minibatch
+from shda.universal.neural import UniversalNetwork
 
 
 def margin_vector(probabilities: Tensor) -> Tensor:
@@ -43,7 +43,7 @@ class MarginRegister(nn.Module):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SUAN(NeuralEstimator):
+class SUAN(UniversalNetwork):
     """Adversarial alignment of the classes that the target is confidently assigned to.
 
     The loss is the source's cross-entropy, plus a weighted domain loss through gradient
@@ -65,7 +65,7 @@ class SUAN(NeuralEstimator):
     discriminator_width : int
         Units in each of a discriminator's two hidden layers.
     steps, batch_size, learning_rate, horizon, backbone, random_state, device
-        See :class:`shda.universal.neural.NeuralEstimator`.
+        See :class:`shda.universal.neural.UniversalNetwork`.
 
     Attributes
     ----------
@@ -95,22 +95,21 @@ class SUAN(NeuralEstimator):
             "register": MarginRegister(n_classes),
         }
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _losses(self, batch: Minibatch) -> dict[str, Tensor]:
         n = len(batch.y)
         logits = self.network_["classifier"](batch.z)
-        loss = F.cross_entropy(logits[:n], batch.y)
+        losses = {"source": F.cross_entropy(logits[:n], batch.y)}
         with torch.no_grad():
             if int((logits[:n].argmax(dim=1) != batch.y).sum()) / n >= self.epsilon:
-                return loss
+                return losses
             probabilities = logits[n:].softmax(dim=1)
             register = self.network_["register"](probabilities)
             source = normalise_weights(register[batch.y], self.w0)
             target = normalise_weights(probabilities.amax(dim=1), self.w0 if self.cut_target else 0)
         z = reverse_gradient(batch.z, batch.reversal)
-        return loss + weighted_domain_loss(self.network_["adversary"], z, source, target)
-
-    def _judge(self, z: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        return self._judge_by_confidence(z, self.threshold)
+        return losses | {
+            "domain": weighted_domain_loss(self.network_["adversary"], z, source, target)
+        }
 
     def _record(self, z: Tensor, X_source: Any, y_source: np.ndarray) -> None:
         register = self.network_["register"]

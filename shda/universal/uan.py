@@ -17,12 +17,12 @@ from shda.universal.layers import (
     normalise_weights,
     weighted_domain_loss,
 )
-from shda.universal.loop import Batch
-from shda.universal.neural import ROWS_PER_BLOCK, NeuralEstimator
+from shda.universal.loop import Minibatch
+from shda.universal.neural import ROWS_PER_BLOCK, UniversalNetwork
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class UAN(NeuralEstimator):
+class UAN(UniversalNetwork):
     """Adversarial alignment, with rows weighted by domain similarity and entropy.
 
     A second discriminator D', which does not affect the features, says how like the source a row
@@ -38,7 +38,7 @@ class UAN(NeuralEstimator):
     discriminator_width : int
         Units in each of a discriminator's two hidden layers.
     steps, batch_size, learning_rate, horizon, backbone, random_state, device
-        See :class:`shda.universal.neural.NeuralEstimator`.
+        See :class:`shda.universal.neural.UniversalNetwork`.
 
     Attributes
     ----------
@@ -61,7 +61,7 @@ class UAN(NeuralEstimator):
             "observer": Discriminator(self.discriminator_width, rng),
         }
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _losses(self, batch: Minibatch) -> dict[str, Tensor]:
         n = len(batch.y)
         logits = self.network_["classifier"](batch.z)
         domain = self.network_["observer"](batch.z.detach())
@@ -70,11 +70,11 @@ class UAN(NeuralEstimator):
             target = normalise_weights(target_weights(logits[n:], domain[n:]))
         z = reverse_gradient(batch.z, batch.reversal)
         outputs = logits[:n].softmax(dim=1) if self.double_softmax else logits[:n]
-        return (
-            F.cross_entropy(outputs, batch.y)
-            + weighted_domain_loss(self.network_["adversary"], z, source, target)
-            + domain_loss(domain, n)
-        )
+        return {
+            "source": F.cross_entropy(outputs, batch.y),
+            "domain": weighted_domain_loss(self.network_["adversary"], z, source, target),
+            "observer": domain_loss(domain, n),
+        }
 
     def _outputs(self, z: Tensor) -> tuple[Tensor, Tensor]:
         return self.network_["classifier"](z), self.network_["observer"](z)

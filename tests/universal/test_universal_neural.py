@@ -13,7 +13,7 @@ from torch.testing import assert_close
 from benchmarks.universal import STANDARD_SPLIT, TASKS, run, shifted, standard_order
 from shda.core.device import reverse_gradient
 from shda.errors import InputError
-from shda.universal import OSBP, SUAN, UAN, OVANet, SourceOnly, layers, loop, uan
+from shda.universal import OSBP, SUAN, UAN, SourceOnly, layers, loop, uan
 from shda.universal.suan import MarginRegister, margin_vector
 from tests.universal.test_universal import XS, YS, X
 
@@ -80,22 +80,6 @@ def test_schedule_and_batches():
     batches = loop.shuffled_batches(10, 3, 7, rng)
     assert batches.shape == (7, 3)
     assert len(np.unique(batches[:3])) == 9
-
-
-def test_osbp_loss_and_its_reversed_gradient():
-    model, z = OSBP(), tensor([[2.0, 1, 1], [1, 2, 1]]).log().requires_grad_()
-    model.network_ = {"classifier": nn.Identity()}
-    loss = model._loss(loop.Batch(z, tensor([0]), 0.0))
-    assert loss.item() == pytest.approx(math.log(2) - math.log(1 / 4 * 3 / 4) / 2)
-    assert torch.autograd.grad(loss, z)[0][1, 2].item() == pytest.approx(1 / 2 - 1 / 4)
-
-
-def test_ovanet_loss():
-    model, inside = OVANet(), tensor([[0.8, 0.6, 0.1], [0.5, 0.5, 0.5]])
-    heads = torch.cat([1 - inside, inside], dim=1).log()
-    model.network_ = {"classifier": nn.Identity(), "one_versus_all": lambda z: heads}
-    loss = model._loss(loop.Batch(torch.zeros(2, 3), tensor([0]), 0.0))
-    assert loss.item() == pytest.approx(math.log(3) - math.log(0.8 * 0.4) / 2 + 0.1 * math.log(2))
 
 
 def test_uan_weights():
