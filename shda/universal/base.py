@@ -1,11 +1,13 @@
 """The contract that every universal estimator keeps."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from shda.core.estimator import CheckedEstimator, check_columns, columns_of, width_of
 from shda.core.labels import UNKNOWN, UNLABELLED, encode_labels
+from shda.core.problem import Run, Shared
 from shda.errors import InputError
 
 
@@ -39,6 +41,16 @@ class UniversalEstimator(CheckedEstimator):
 
         ``y`` is ignored: the target has no labels.
         """
+        self._fit_runs([self], [Run(X, y, X_source, y_source)])
+        return self
+
+    @classmethod
+    def _fit_runs(cls, models: Sequence[Self], runs: Sequence[Run]) -> None:
+        shared = Shared()
+        for model, run in zip(models, runs, strict=True):
+            model._fit_run(run.X, run.X_source, run.y_source, shared)
+
+    def _fit_run(self, X: Any, X_source: Any, y_source: Any, shared: Shared) -> None:
         self._check_settings()
         if X_source is None or y_source is None:
             raise InputError(
@@ -56,8 +68,7 @@ class UniversalEstimator(CheckedEstimator):
         if (codes == UNLABELLED).any():
             raise InputError("y_source contains -1, which means unknown. Label every source row.")
         self._begin_fit(X, [target, source], classes)
-        self.transduction_ = self._labels(self._fit(target, source, codes))
-        return self
+        self.transduction_ = self._labels(self._fit(target, source, codes, shared))
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each row's class, or -1 if it is unknown: among text classes, the text "-1"."""
@@ -72,7 +83,7 @@ class UniversalEstimator(CheckedEstimator):
         """Return each row's known-ness: the higher, the likelier that the source has its class."""
         return self._decide(self._check_new_rows(X)).scores
 
-    def _fit(self, X: Any, X_source: Any, y_source: np.ndarray) -> Decision:
+    def _fit(self, X: Any, X_source: Any, y_source: np.ndarray, shared: Shared) -> Decision:
         """Learn from checked rows and class indices, and decide on the rows of ``X``."""
         raise NotImplementedError
 

@@ -6,6 +6,21 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 BOTTLENECK_WIDTH = 256
+# Below this many multiplications, a product does not repay oneDNN's change of layout.
+LARGE_PRODUCT = 4_000_000
+
+
+def linear(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """``F.linear``, through oneDNN on a CPU: on AMD's, torch's default is half as fast."""
+    large = len(rows) * weight.numel() >= LARGE_PRODUCT
+    if large and rows.device.type == "cpu" and torch.backends.mkldnn.is_available():
+        return F.linear(rows.to_mkldnn(), weight, bias).to_dense()
+    return F.linear(rows, weight, bias)
+
+
+class WideLinear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
 
 
 class NormalisedClassifier(nn.Linear):
@@ -20,7 +35,7 @@ class Discriminator(nn.Module):
 
     def __init__(self, width: int, rng: np.random.Generator) -> None:
         super().__init__()
-        self.hidden = nn.ModuleList([nn.Linear(BOTTLENECK_WIDTH, width), nn.Linear(width, width)])
+        self.hidden = nn.ModuleList([WideLinear(BOTTLENECK_WIDTH, width), WideLinear(width, width)])
         self.output = nn.Linear(width, 1)
         self.rng = rng
 
@@ -35,7 +50,7 @@ class Discriminator(nn.Module):
         """One random bit for each unit, where torch would draw a whole number."""
         words = self.rng.bit_generator.random_raw(z.numel() // 64 + 1)
         bits = np.unpackbits(np.asarray(words).view(np.uint8), count=z.numel())
-        return torch.from_numpy(bits * np.float32(2)).view(z.shape).to(z.device)
+        return torch.from_numpy(bits * np.float32(2)).view(z.shape).to(z.device, non_blocking=True)
 
 
 def normalise_weights(weights: Tensor, cutoff: float = 0.0) -> Tensor:
@@ -46,19 +61,7 @@ def normalise_weights(weights: Tensor, cutoff: float = 0.0) -> Tensor:
     return scaled * (scaled >= cutoff)
 
 
-def domain_loss(logits: Tensor, n_source: int) -> Tensor:
+def domain_loss(logits: Tensor, n_source: int, weights: Tensor | float = 1) -> Tensor:
     """The discriminator's mean cross-entropy on the source rows, plus that on the target rows."""
-    return -F.logsigmoid(logits[:n_source]).mean() - F.logsigmoid(-logits[n_source:]).mean()
-
-
-def weighted_domain_loss(
-    discriminator: nn.Module, z: Tensor, source_weights: Tensor, target_weights: Tensor
-) -> Tensor:
-    """``domain_loss`` with a weight on each row. Rows of weight 0 are never computed."""
-    weights = torch.cat(
-        [source_weights / len(source_weights), target_weights / len(target_weights)]
-    )
-    rows = weights.nonzero()[:, 0]
-    logits = discriminator(z.index_select(0, rows))
-    is_source = (rows < len(source_weights)).to(logits.dtype)
-    return F.binary_cross_entropy_with_logits(logits, is_source, weights[rows], reduction="sum")
+    losses = weights * F.softplus(torch.cat([-logits[:n_source], logits[n_source:]]))
+    return losses[:n_source].mean() + losses[n_source:].mean()

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, Subset
 
+from shda.core.progress import progress
 from shda.training.optimisers import nesterov
 
 WEIGHT_DECAY = 5e-4
@@ -44,20 +45,24 @@ def shuffled_batches(n_rows: int, size: int, steps: int, rng: np.random.Generato
     return np.concatenate(passes).reshape(-1, size)[:steps]
 
 
-def load(rows: Any, batches: Iterable[np.ndarray], device: torch.device) -> Iterator[Tensor]:
-    """Yield batches of a tensor or a dataset. Of an (image, label) item, only the image is used."""
-    if isinstance(rows, Tensor):
-        rows = rows.to(device)
-        for batch in batches:
-            yield rows.index_select(0, torch.from_numpy(batch).to(device))
-        return
+def load(dataset: Any, batches: Iterable[np.ndarray], device: torch.device) -> Iterator[Tensor]:
+    """Yield batches of a dataset. Of an (image, label) item, only the image is used."""
     # On a CPU the network is the bottleneck, and workers would only take its cores.
     workers = min(MAX_WORKERS, torch.get_num_threads() - 1) if device.type == "cuda" else 0
     sampler = [batch.tolist() for batch in batches]
     # A loader draws a seed for its workers, from the global generator unless it has its own.
     generator = torch.Generator().manual_seed(torch.initial_seed())
-    for items in DataLoader(rows, batch_sampler=sampler, num_workers=workers, generator=generator):
-        yield (items[0] if isinstance(items, list | tuple) else items).to(device)
+    loader = DataLoader(dataset, batch_sampler=sampler, num_workers=workers, generator=generator)
+    for items in loader:
+        images = items[0] if isinstance(items, list | tuple) else items
+        yield images.to(device, non_blocking=True)
+
+
+def augmented(dataset: Any) -> Any:
+    """A dataset's form for training, if it has one."""
+    if isinstance(dataset, Subset):
+        return Subset(augmented(dataset.dataset), dataset.indices)
+    return dataset.augmented() if hasattr(dataset, "augmented") else dataset
 
 
 @contextmanager
@@ -73,41 +78,36 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 
 class SGD:
-    """Nesterov SGD on the parameters of a module."""
+    """Nesterov SGD on parameters that share a rate."""
 
     def __init__(self, parameters: Iterable[Tensor], rate: float) -> None:
         self.rate = rate
-        self.velocity = {p: torch.zeros_like(p) for p in parameters if p.requires_grad}
+        self.speeds = [(p, torch.zeros_like(p)) for p in parameters if p.requires_grad]
 
     @torch.no_grad()
     def step(self, decay: float) -> None:
         """Update the parameters that have a gradient, and clear it."""
-        gradients = {p: p.grad for p in self.velocity if p.grad is not None}
-        speeds = [self.velocity[p] for p in gradients]
-        nesterov(list(gradients), list(gradients.values()), speeds, self.rate * decay, WEIGHT_DECAY)
-        for parameter in gradients:
-            parameter.grad = None
+        if moved := [(p, p.grad, speed) for p, speed in self.speeds if p.grad is not None]:
+            values, gradients, speeds = map(list, zip(*moved, strict=True))
+            nesterov(values, gradients, speeds, self.rate * decay, WEIGHT_DECAY)
+            for value in values:
+                value.grad = None
 
 
 def train(
-    backbone: nn.Module,
-    network: nn.ModuleDict,
+    encoder: nn.Module,
+    inputs: Iterable[Tensor],
+    classes: Tensor,
     losses: Callable[[Minibatch], dict[str, Tensor]],
-    batches: Iterable[tuple[Tensor, Tensor]],
     optimisers: list[SGD],
     horizon: float,
 ) -> None:
-    """Take a step on each batch of inputs (source rows first) and source classes."""
-    network.train()
-    backbone.train()
-    for module in backbone.modules():
-        if getattr(module, "track_running_stats", False):
-            module.eval()
-    for step, (inputs, y) in enumerate(batches):
+    """Take a step on each batch of ``inputs``, whose first rows are source rows of ``classes``."""
+    # Freeing one large block makes glibc keep the gradients' memory from step to step.
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+    for step, batch in enumerate(progress(inputs, len(classes), "step")):
         decay, reversal = schedule(step, horizon)
-        z = network["bottleneck"](backbone(inputs).flatten(1))
-        torch.autograd.backward(list(losses(Minibatch(z, y, reversal)).values()))
+        terms = losses(Minibatch(encoder(batch), classes[step], reversal))
+        torch.autograd.backward(list(terms.values()))
         for optimiser in optimisers:
             optimiser.step(decay)
-    network.eval()
-    backbone.eval()

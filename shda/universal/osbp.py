@@ -6,6 +6,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from shda.core.device import reverse_gradient
+from shda.errors import InputError
 from shda.universal.layers import BOTTLENECK_WIDTH
 from shda.universal.loop import Minibatch
 from shda.universal.neural import UniversalNetwork
@@ -30,6 +31,8 @@ class OSBP(UniversalNetwork):
     """
 
     def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
+        if self.batch_size < 2:
+            raise InputError("OSBP's setting batch_size must be at least 2, for its batch norm.")
         # The features maximise a loss with no upper bound. Without batch norm they diverge.
         output = nn.Linear(BOTTLENECK_WIDTH, n_classes + 1)
         return {"classifier": nn.Sequential(nn.BatchNorm1d(BOTTLENECK_WIDTH), nn.ReLU(), output)}

@@ -14,6 +14,8 @@ from shda.universal.neural import UniversalNetwork
 class SourceOnly(UniversalNetwork):
     """Minimises the source's cross-entropy, and rejects the rows that it is unsure of.
 
+    Under ``fit_many``, runs with the same source and seed train one network between them.
+
     Parameters
     ----------
     normalised : bool

@@ -13,8 +13,8 @@ from shda.universal.layers import (
     BOTTLENECK_WIDTH,
     Discriminator,
     NormalisedClassifier,
+    domain_loss,
     normalise_weights,
-    weighted_domain_loss,
 )
 from shda.universal.loop import Minibatch
 from shda.universal.neural import UniversalNetwork
@@ -106,10 +106,12 @@ class SUAN(UniversalNetwork):
             register = self.network_["register"](probabilities)
             source = normalise_weights(register[batch.y], self.w0)
             target = normalise_weights(probabilities.amax(dim=1), self.w0 if self.cut_target else 0)
-        z = reverse_gradient(batch.z, batch.reversal)
-        return losses | {
-            "domain": weighted_domain_loss(self.network_["adversary"], z, source, target)
-        }
+            weights = torch.cat([source, target])
+            # About half of the rows weigh nothing, and need not pass through the discriminator.
+            rows = weights.nonzero()[:, 0]
+        z = reverse_gradient(batch.z.index_select(0, rows), batch.reversal)
+        domain = torch.zeros_like(weights).index_copy(0, rows, self.network_["adversary"](z))
+        return losses | {"domain": domain_loss(domain, n, weights)}
 
     def _record(self, z: Tensor, X_source: Any, y_source: np.ndarray) -> None:
         register = self.network_["register"]

@@ -15,7 +15,6 @@ from shda.universal.layers import (
     Discriminator,
     domain_loss,
     normalise_weights,
-    weighted_domain_loss,
 )
 from shda.universal.loop import Minibatch
 from shda.universal.neural import ROWS_PER_BLOCK, UniversalNetwork
@@ -31,13 +30,16 @@ class UAN(UniversalNetwork):
 
     Parameters
     ----------
+    learning_rate : float
+        The authors use 0.001 on Office-31 and VisDA, and 0.01 on Office-Home.
     rejection_margin : float
         A row is unknown if its score is below minus this. The paper's threshold is -0.5.
     double_softmax : bool
-        Apply softmax twice in the cross-entropy, as the authors' code does.
+        Apply softmax twice in the cross-entropy, as the authors' code does. They set the
+        threshold with it.
     discriminator_width : int
         Units in each of a discriminator's two hidden layers.
-    steps, batch_size, learning_rate, horizon, backbone, random_state, device
+    steps, batch_size, horizon, backbone, random_state, device
         See :class:`shda.universal.neural.UniversalNetwork`.
 
     Attributes
@@ -50,8 +52,9 @@ class UAN(UniversalNetwork):
     You et al., "Universal Domain Adaptation", CVPR 2019.
     """
 
+    learning_rate: float = 0.001
     rejection_margin: float = 0.5
-    double_softmax: bool = False
+    double_softmax: bool = True
     discriminator_width: int = 1024
 
     def _heads(self, n_classes: int, rng: np.random.Generator) -> dict[str, nn.Module]:
@@ -68,11 +71,11 @@ class UAN(UniversalNetwork):
         with torch.no_grad():
             source = normalise_weights(source_weights(logits[:n], domain[:n]))
             target = normalise_weights(target_weights(logits[n:], domain[n:]))
-        z = reverse_gradient(batch.z, batch.reversal)
+        adversary = self.network_["adversary"](reverse_gradient(batch.z, batch.reversal))
         outputs = logits[:n].softmax(dim=1) if self.double_softmax else logits[:n]
         return {
             "source": F.cross_entropy(outputs, batch.y),
-            "domain": weighted_domain_loss(self.network_["adversary"], z, source, target),
+            "domain": domain_loss(adversary, n, torch.cat([source, target])),
             "observer": domain_loss(domain, n),
         }
 

@@ -28,6 +28,7 @@ X, Y = ROWS[~IN_SOURCE & (CLASSES != 3)] + 0.05, CLASSES[~IN_SOURCE & (CLASSES !
 def model(request):
     model = getattr(universal, request.param)()
     quick = {"steps": 40, "discriminator_width": 16, "random_state": 0, "device": "cpu"}
+    quick |= {"learning_rate": 0.01, "double_softmax": False}
     return model.set_params(**{k: v for k, v in quick.items() if k in model.get_params()})
 
 

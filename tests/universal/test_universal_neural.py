@@ -5,15 +5,15 @@ import math
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from torch import nn, tensor
 from torch.testing import assert_close
+from torch.utils.data import Subset, TensorDataset
 
 from benchmarks.universal import STANDARD_SPLIT, TASKS, run, shifted, standard_order
-from shda.core.device import reverse_gradient
+from shda import Run, fit_many
 from shda.errors import InputError
-from shda.universal import OSBP, SUAN, UAN, SourceOnly, layers, loop, uan
+from shda.universal import DANN, OSBP, SUAN, UAN, OVANet, SourceOnly, layers, loop, neural, uan
+from shda.universal.encoders import SampleSpace
 from shda.universal.suan import MarginRegister, margin_vector
 from tests.universal.test_universal import XS, YS, X
 
@@ -42,15 +42,21 @@ def test_weight_normalisation():
     assert not layers.normalise_weights(torch.ones(4)).any()
 
 
-@given(st.lists(st.integers(0, 3), min_size=7, max_size=7))
-def test_skipping_rows_of_weight_zero_is_exact(weights):
-    discriminator = layers.Discriminator(8, np.random.default_rng(0)).eval()
-    w, z = tensor(weights).float(), torch.randn(7, 256, requires_grad=True)
-    d = discriminator(z).sigmoid()
-    plain = -(w[:3] * d[:3].log()).mean() - (w[3:] * (1 - d[3:]).log()).mean()
-    loss = layers.weighted_domain_loss(discriminator, reverse_gradient(z, 0.3), w[:3], w[3:])
-    assert_close(loss, plain)
-    assert_close(torch.autograd.grad(loss, z)[0], -0.3 * torch.autograd.grad(plain, z)[0])
+def test_a_wide_layer_is_a_plain_one():
+    layer, rows = layers.WideLinear(512, 256), torch.randn(40, 512, requires_grad=True)
+    results = layer(rows), rows @ layer.weight.T + layer.bias
+    assert_close(*results, atol=1e-4, rtol=0)
+    leaves = [rows, *layer.parameters()]
+    assert_close(*(torch.autograd.grad(r.sin().sum(), leaves) for r in results), atol=1e-4, rtol=0)
+
+
+def test_training_in_sample_space_is_exact(monkeypatch):
+    features = []
+    for pays in (True, False):
+        monkeypatch.setattr(SampleSpace, "pays", lambda *_, pays=pays: pays)
+        features.append(fit(OVANet).transform(X + 1))
+    assert not np.array_equal(*features)
+    np.testing.assert_allclose(*features, atol=2e-5)
 
 
 def test_dropout_keeps_half_and_doubles_them():
@@ -109,21 +115,92 @@ def test_suan_finds_the_common_classes_and_heeds_its_settings():
         assert not np.array_equal(other.transform(X), model.transform(X))
 
 
-@pytest.mark.parametrize("setting", [{"horizon": 0}, {"batch_size": 0}, {"learning_rate": 1e9}])
-def test_bad_settings_are_named(setting):
+@pytest.mark.parametrize(
+    ("method", "setting"),
+    [
+        (SourceOnly, {"horizon": 0}),
+        (SourceOnly, {"batch_size": 0}),
+        (SourceOnly, {"learning_rate": 1e9}),
+        (OSBP, {"batch_size": 1}),
+    ],
+)
+def test_bad_settings_are_named(method, setting):
     with pytest.raises(InputError, match=next(iter(setting))):
-        fit(SourceOnly, **setting)
+        fit(method, **setting)
+
+
+@pytest.mark.parametrize("method", [SourceOnly, DANN, OSBP, UAN, SUAN, OVANet])
+def test_the_defaults_are_the_papers_protocol_on_office31(method):
+    model = method()
+    assert (model.steps, model.horizon * model.steps, model.batch_size) == (20_000, 10_000, 36)
+    assert model.learning_rate == (0.001 if method is UAN else 0.01)
+    assert getattr(model, "double_softmax", True)
+
+
+def test_runs_with_one_source_and_seed_train_source_only_once():
+    runs = [
+        Run(X, None, XS, YS, 0),
+        Run(X[:9] + 1, None, XS.copy(), YS.copy(), 0),
+        Run(X, None, XS, YS, 1),
+        Run(X, None, XS + 1, YS, 0),
+        Run(X, None, XS, YS[::-1], 0),
+    ]
+    models = fit_many(SourceOnly(steps=5), runs)
+    assert [model.network_ is models[0].network_ for model in models] == [1, 1, 0, 0, 0]
+    alone = SourceOnly(steps=5, random_state=0).fit(runs[1].X, None, XS, YS)
+    np.testing.assert_array_equal(models[1].score_samples(X), alone.score_samples(X))
+    np.testing.assert_array_equal(models[1].transduction_, alone.transduction_)
+    adapted = fit_many(OVANet(steps=5), runs[:2])
+    unseeded = fit_many(SourceOnly(steps=5), [Run(X, None, XS, YS)] * 2)
+    assert all(first.network_ is not second.network_ for first, second in (adapted, unseeded))
+
+
+def test_a_subset_of_a_dataset_is_augmented_in_training_only():
+    class Images(TensorDataset):
+        def augmented(self):
+            return TensorDataset(-self.tensors[0])
+
+    images, y = Subset(Images(torch.eye(2)), [1, 0]), [0, 1]
+    model = SourceOnly(backbone=nn.Flatten(), steps=20, random_state=0)
+    [model] = fit_many(model, [Run(images, None, images, y)])
+    assert model.predict_known(images).tolist() == [1, 0]
+
+
+def test_a_long_fit_reports_its_steps(caplog, monkeypatch):
+    monkeypatch.setattr("shda.core.progress.QUIET_SECONDS", -1)
+    with caplog.at_level("INFO", "shda"):
+        fit(SourceOnly)
+    assert "step 40 of 40" in caplog.text
+
+
+@pytest.mark.parametrize("method", [SourceOnly, DANN, OSBP, UAN, OVANet])
+def test_only_suans_step_waits_for_the_device(method, monkeypatch):
+    """A tensor on the meta device has no values, so any read fails."""
+
+    class Trained(Exception):
+        pass
+
+    def train(*arguments, train=loop.train):
+        train(*arguments)
+        raise Trained
+
+    monkeypatch.setattr(neural, "resolve_device", lambda _: torch.device("meta"))
+    monkeypatch.setattr(loop, "nesterov", lambda *_: None)
+    monkeypatch.setattr(loop, "train", train)
+    with pytest.raises(Trained):
+        method(steps=1).fit(X, X_source=XS, y_source=YS)
 
 
 @pytest.mark.slow
 def test_the_register_on_amazon_to_dslr(real_data):
-    model = SUAN(random_state=0)
+    model = SUAN(steps=500, random_state=0)
     run(model, shifted(TASKS[0], standard_order(), STANDARD_SPLIT))
     common = np.isin(model.classes_, standard_order()[:10])
     assert model.register_[common].mean() > 3 * model.register_[~common].mean()
 
 
 def test_osbp_does_not_diverge_on_office31(real_data):
-    result = run(OSBP(random_state=0), shifted(TASKS[0], standard_order(), STANDARD_SPLIT))
+    problem = shifted(TASKS[0], standard_order(), STANDARD_SPLIT)
+    result = run(OSBP(steps=500, random_state=0), problem)
     assert result.common_accuracy > 70
     assert result.h_score > 50

@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from shda.core.arrays import unit_rows
+from shda.core.problem import Shared
 from shda.errors import InputError
 from shda.universal.base import Decision, UniversalEstimator
 from shda.universal.open_prototypes.constants import Constants
@@ -79,7 +80,9 @@ class OpenPrototypes(UniversalEstimator):
 
     constants: ClassVar[Constants] = Constants()
 
-    def _fit(self, X: np.ndarray, X_source: np.ndarray, y_source: np.ndarray) -> Decision:
+    def _fit(
+        self, X: np.ndarray, X_source: np.ndarray, y_source: np.ndarray, shared: Shared
+    ) -> Decision:
         if self.smoothing >= 1:
             raise InputError(f"smoothing must be below 1, not {self.smoothing!r}.")
         constants, sample = self.constants, X[_sample(len(X))]
