@@ -123,14 +123,14 @@ METHODS = {
 
 UNIVERSAL_METHODS = {
     "source_only": _network(
-        "shda.universal.source_only:SourceOnly", BASELINE, (SLATE, "o"), Cost(per_step=1.5e-3)
+        "shda.universal.source_only:SourceOnly", BASELINE, (SLATE, "o"), Cost(per_step=1e-3)
     ),
-    "dann": _network("shda.universal.dann:DANN", PAPER, (SKY, "v"), Cost(per_step=0.012)),
-    "osbp": _network("shda.universal.osbp:OSBP", PAPER, (ORANGE, "^"), Cost(per_step=3e-3)),
-    "uan": _network("shda.universal.uan:UAN", PAPER, (GREEN, "D"), Cost(per_step=0.02)),
-    "suan": _network("shda.universal.suan:SUAN", PAPER, (BLUE, "o"), Cost(per_step=9e-3)),
+    "dann": _network("shda.universal.dann:DANN", PAPER, (SKY, "v"), Cost(per_step=9e-3)),
+    "osbp": _network("shda.universal.osbp:OSBP", PAPER, (ORANGE, "^"), Cost(per_step=2e-3)),
+    "uan": _network("shda.universal.uan:UAN", PAPER, (GREEN, "D"), Cost(per_step=0.016)),
+    "suan": _network("shda.universal.suan:SUAN", PAPER, (BLUE, "o"), Cost(per_step=8e-3)),
     "ovanet": _network(
-        "shda.universal.ovanet:OVANet", PAPER, (VERMILION, "s"), Cost(per_step=3e-3)
+        "shda.universal.ovanet:OVANet", PAPER, (VERMILION, "s"), Cost(per_step=2e-3)
     ),
     "open_prototypes": Method("shda.universal.open_prototypes:OpenPrototypes", OURS, (BLACK, "H")),
 }
