@@ -8,12 +8,15 @@ import numpy as np
 
 ID_NAME = re.compile(r".*[a-z]I[Dd]|(?i:(.*[\W_])?(id|uu?id|guid)|id[\W_].*)")
 INDEX_NAME = re.compile(r"(?i)|unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_\d+__")
+ENTITY_NAME = re.compile(
+    r"(?i)(sample|subject|patient|participant|record|serial|obs|customer|user)(id)?"
+)
 # These may also name a measurement, so most values have to differ as well.
 COUNTER_NAME = re.compile(
-    r"(?i)#|index|idx|key|level_0|row[\W_]?(names?|index|num)?|(.*[\W_])?(no|nr|number)\.?"
-    r"|(sample|subject|patient|case|record|serial|obs|customer|user|item)(id)?"
+    r"(?i)#|index|case|item|level_0|row[\W_]?(names?|index|num)?|(.*[\W_])?(idx|key|no|nr|number)\.?"
 )
 DATE = re.compile(r"\d{1,4}[-./ ](\d{1,2}|[^\W\d]{3,9}\.?)[-./ ]\d{1,4}\b.*|\w{3,9} \d\d?, \d{4}")
+CODE = re.compile(r"\S+ ?\d\S*")
 UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{2}")
 MIN_ROWS = 10
 # Chance gives so many measurements a tie, but for one time in a thousand.
@@ -71,7 +74,7 @@ def matrix_identifiers(X: Any) -> dict[int, str]:
     found = {
         j: reason
         for j, values in zip(candidates.tolist(), columns, strict=True)
-        if (reason := _number_pattern(values.astype(float), first=j == 0))
+        if (reason := _number_pattern(values.astype(float), first=j in (0, X.shape[1] - 1)))
     }
     return {} if len(found) == X.shape[1] else found
 
@@ -94,6 +97,8 @@ def _declared(name: str, values: np.ndarray, first: bool) -> str | None:
     if INDEX_NAME.fullmatch(name) and (first or whole or name):
         return "row names"
     if is_code and ID_NAME.fullmatch(name):
+        return "named like an identifier"
+    if is_code and ENTITY_NAME.fullmatch(name) and (whole or all(map(CODE.fullmatch, values))):
         return "named like an identifier"
     if whole and COUNTER_NAME.fullmatch(name) and 2 * len(np.unique(values)) > len(values):
         return "named like an identifier"

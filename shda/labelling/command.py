@@ -172,7 +172,8 @@ def _check_classes(given: Input, request: Request) -> None:
         _check_something_to_label(
             given,
             f"If one of {quoted(classes)} marks the unlabelled rows, name it, as in "
-            f"--unlabelled='{'0' if '0' in classes else 'TEXT'}'.",
+            f"--unlabelled='{'0' if '0' in classes else 'TEXT'}'. To start without labels, name a "
+            "new --label-column.",
         )
     if len(classes) < 2 and (request.save or (classes and not in_loop)):
         found = f"only {classes[0]!r}" if classes else "no labels"

@@ -266,7 +266,7 @@ def test_row_numbers_never_become_a_feature(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "npz"])
-@pytest.mark.parametrize("mark", ["NA", "?", "-1", "n/a", "-", "#N/A", "None", "Unlabeled"])
+@pytest.mark.parametrize("mark", ["NA", "?", "-1", "-100", "n/a", "-", "#N/A", "None", "Unlabeled"])
 def test_a_mark_is_never_taken_for_a_class_unasked(tmp_path, suffix, mark):
     path = write(tmp_path, suffix, X, ["a", mark, "b", "a"])
     with pytest.raises(InputError, match="unlabelled"):

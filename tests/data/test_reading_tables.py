@@ -67,6 +67,9 @@ def read(tmp_path):
         ),
         (CLEAN.replace("kind\n", "kind\n,kg,-,\n"), [3, 4, 5]),
         (CLEAN.replace("1200", "１２００"), [2, 3, 4]),
+        ("# made on a Monday morning\n" + CLEAN.replace(",", " "), [3, 4, 5]),
+        (CLEAN.replace(",", ", ").replace("1200", '"1,200"'), [2, 3, 4]),
+        (CLEAN.replace(",\n", ',""\n').replace(",", "\t").replace("\t3", "\t\t3"), [2, 3, 4]),
         ("sep=;\n" + SEMICOLONS, [3, 4, 5]),
     ],
 )
@@ -169,7 +172,16 @@ def test_a_first_label_is_no_header(read, first):
 
 
 @pytest.mark.parametrize(
-    "form", ["[{}, {}]", "[ {}\n  {}]", "({}, {})", "{{{},{}}}", "array([{}, {}], dtype=float32)"]
+    "form",
+    [
+        "[{}, {}]",
+        "[ {}\n  {}]",
+        "({}, {})",
+        "[np.float32({}), np.float32({})]",
+        "[[{}; {}]]",
+        "{{{},{}}}",
+        "array([{}, {}], dtype=float32)",
+    ],
 )
 def test_vectors_saved_as_text(read, form):
     assert read("v,kind\n" + "".join(f'"{form.format(*x)}",x\n' for x in X)).X.tolist() == X
@@ -283,3 +295,17 @@ def test_a_rare_spelling_of_a_category_is_the_usual_one(read):
 def test_dates_are_read_only_if_their_order_is_plain(read, days, last):
     contents = read("a,day,kind\n" + "".join(f"0.5,{day},x\n" for day in days.split()))
     assert contents.features[1][1] == np.datetime64(last) if last else 1 in contents.identifiers
+
+
+def test_a_quote_is_a_letter_in_unquoted_tsv(read):
+    contents = read('note\ta\t# kind\n"Hi" she said\t1.5\tx\nno\t2\ty\n')
+    assert contents.table.columns[0].to_pylist() == ['"Hi" she said', "no"]
+
+
+@pytest.mark.parametrize(("step", "aside"), [(1, ["time", "patient"]), (7, ["patient"])])
+def test_times_of_recording_do_not_give_sorted_labels_away(tmp_path, step, aside):
+    rows = [
+        f"{i * i % 7},{1.7e9 + i**1.5},P{i // 3},{'ab'[i * step % 30 // 15]}" for i in range(30)
+    ]
+    (path := tmp_path / "a.csv").write_text("\n".join(["a,time,patient,label", *rows]))
+    assert read_domain(path).notes["identifiers"] == aside

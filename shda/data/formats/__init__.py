@@ -43,7 +43,9 @@ FORMATS = (
     Format("tsv", ("tab",), "shda.data.formats.delimited:read"),
     Format("xlsx", ("xlsm",), "shda.data.formats.xlsx:read", ("where", "sheet")),
     Format("parquet", ("pq",), "shda.data.formats.parquet:read"),
-    Format("jsonl", ("ndjson",), "shda.data.formats.jsonl:read", signature=r'\{\s*"[^"]*"\s*:'),
+    Format(
+        "jsonl", ("ndjson", "json"), "shda.data.formats.jsonl:read", signature=r'\{\s*"[^"]*"\s*:'
+    ),
     Format("arff", (), "shda.data.formats.arff:read", signature=r"(?i)@relation\s"),
     Format("npy", (), "shda.data.formats.npy:read", unlabelled="-1"),
     Format("npz", (), "shda.data.formats.npz:read", ARRAYS, "-1"),

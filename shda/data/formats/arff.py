@@ -7,10 +7,17 @@ from scipy.io.arff import loadarff
 
 from shda.data.formats.contents import Options, Table, as_text, check_size
 from shda.data.formats.text import read_text
+from shda.errors import InputError
 
 
 def read(path: Path, options: Options) -> Table:
-    data, meta = loadarff(read_text(path, options).lines())
+    try:
+        data, meta = loadarff(read_text(path, options).lines())
+    except (NotImplementedError, ValueError) as error:
+        raise InputError(
+            f"{error}. ARFF must be dense, with ASCII categories and no string attribute. Save "
+            "any other as CSV."
+        ) from error
     check_size(len(data), len(meta.names()), options)
     columns = {name: data[name] for name in meta.names()}
     for name, values in columns.items():

@@ -145,8 +145,8 @@ def chunks(stream: Any) -> Iterator[bytes]:
 
 
 def fold(name: str) -> str:
-    """A name without its letter case and stray spaces."""
-    return " ".join(name.split()).casefold()
+    """A name without its letter case and stray spaces, or the # that NumPy puts before it."""
+    return " ".join(name.split()).casefold().removeprefix("# ")
 
 
 def matches(name: str, names: Sequence[str]) -> list[int]:

@@ -36,6 +36,8 @@ def read(path: Path, options: Options) -> Table:
     if len(delimiter) > 1:
         raise InputError(f"The delimiter must be one character, not {delimiter!r}.")
     delimiter = delimiter or max(DELIMITERS, key=lambda d: _fit(sample, d, options))
+    if delimiter == "\t" and not options.delimiter and _is_aligned(sample):
+        delimiter = " "
     if delimiter != " ":
         # Counting bytes refuses a table that is far too large much sooner than parsing would.
         cells = text.data.count(delimiter.encode())
@@ -54,7 +56,7 @@ def _check_format(sample: list[str]) -> None:
 
 def _fit(sample: list[str], delimiter: str, options: Options) -> tuple[bool, bool, int, int]:
     """How well a delimiter cuts: into even rows, with the labels' name, and around numbers."""
-    rows = [row for row in _reader(sample, delimiter, strict=False) if row]
+    rows = [row for row in _cut(sample, delimiter) if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     even = max((widths[width] + widths[width - 1] for width in widths), default=0)
     numbers = sum(is_number(cell) for row in rows[-30:] for cell in row[:10] + row[10:][-10:])
@@ -64,15 +66,22 @@ def _fit(sample: list[str], delimiter: str, options: Options) -> tuple[bool, boo
     return 2 * even > len(rows), any(names_labels(row, options) for row in rows), numbers, even
 
 
-def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
-    if delimiter == " ":  # NumPy starts its header with #.
-        lines = (line.removeprefix("# ").strip() for line in lines)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter == " ", strict=strict)
+def _is_aligned(sample: list[str]) -> bool:
+    """Whether the rows are even only if a run of tabs counts as one."""
+    lines = [line for line in sample if line.strip()]
+    tabs, words = {line.count("\t") for line in lines}, {len(line.split()) for line in lines}
+    return len(tabs) > 1 and len(words) == 1
+
+
+def _cut(lines: Iterable[str], delimiter: str) -> list[list[str]]:
+    if delimiter == " ":
+        lines = (line.strip() for line in lines if not line.startswith("# "))
+    return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
 
 def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa.Table:
     """Arrow is several times as fast on long columns, but takes no ragged row."""
-    names = [str(j) for j, _ in enumerate(next(_reader(sample, delimiter, strict=False), []))]
+    names = [str(j) for j, _ in enumerate([*_cut(sample[:1], delimiter), []][0])]
     is_long = 0 < len(names) < 10 * text.data.count(b"\n")
     if is_long and delimiter in ",;\t|" and _quotes_are_paired(text.data, delimiter):
         with suppress(pa.ArrowInvalid):
@@ -89,7 +98,13 @@ def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa
                 ),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
-    return grid_from_rows(_rows(text, delimiter), options)
+    try:
+        return grid_from_rows(_rows(text, sample, delimiter, '"'), options)
+    except csv.Error as error:
+        if delimiter != "\t":
+            raise InputError(str(error)) from error
+    # Much TSV is written without quoting, so that a quote is a letter like any other.
+    return grid_from_rows(_rows(text, sample, delimiter, None), options)
 
 
 def _quotes_are_paired(data: bytes, delimiter: str) -> bool:
@@ -102,11 +117,30 @@ def _quotes_are_paired(data: bytes, delimiter: str) -> bool:
     )
 
 
-def _rows(text: Text, delimiter: str) -> Iterator[list[str]]:
+def _rows(text: Text, sample: list[str], delimiter: str, quote: str | None) -> Iterator[list[str]]:
+    lines: Iterable[str] = text.lines()
+    if delimiter == " ":
+        width = max((len(line.split()) for line in sample if line[0] != "#"), default=0)
+        lines = (_uncommented(line, width).replace("\t", " ").strip() for line in lines)
+    # In `1, "a, b"` the space is part of the delimiter.
+    top = "".join(sample[:1])
+    spaced = top.count(delimiter) == top.count(f"{delimiter} ") and f'{delimiter} "' in "".join(
+        sample
+    )
+    spaced |= delimiter == " "
     number = 1
     try:
-        for cells in _reader(text.lines(), delimiter, strict=True):
+        for cells in csv.reader(
+            lines, delimiter=delimiter, quotechar=quote, skipinitialspace=spaced, strict=True
+        ):
             yield cells
             number += 1
     except csv.Error as error:
-        raise InputError(f"Row {number} has a stray or unclosed quote ({error}).") from error
+        raise csv.Error(f"Row {number} has a stray or unclosed quote ({error}).") from error
+
+
+def _uncommented(line: str, width: int) -> str:
+    """NumPy starts its header with #, as it does any other comment."""
+    if not line.startswith("# "):
+        return line
+    return line[2:] if len(line.split()) == width + 1 else ""

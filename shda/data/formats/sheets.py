@@ -109,7 +109,8 @@ def _find_header(head: list[list[str]], options: Options) -> tuple[list[str], in
     names, below = head[start], head[start + 1 :]
     # R and pandas give the column of row names no cell in the header.
     longer = [row for row in below if len(row) == len(names) + 1]
-    if len({row[0] for row in longer}) == len(below) and _filled([row[-1] for row in longer]):
+    row_names = {row[0] for row in longer if row[0].isdecimal() or not is_number(row[0])}
+    if len(row_names) == len(below) and _filled([row[-1] for row in longer]):
         names = ["", *names]
     return names, start + 1
 

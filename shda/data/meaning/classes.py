@@ -14,6 +14,7 @@ from shda.errors import InputError
 
 WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,14})([.,]0+)?|[-+]?[0-9]\.[0-9]+e[-+][0-9]+")
 NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+NUMERIC_MARK = re.compile("-100|-9+")
 # The apostrophe that keeps a spreadsheet from running a cell is no part of its text.
 ESCAPE = r"(?s)^'(\s*[-+=@＝＋－＠].|[\t\r])"
 
@@ -108,6 +109,9 @@ def _check_no_mark(classes: set[str], names: list[str], contents: Contents) -> N
     if "-1" in classes and not _is_signed_scale(classes):
         signed = classes == {"-1", "0", "1"} or "+1" in contents.labels
         doubtful |= set() if signed and "" in names else {"-1"}
+    negative = {name for name in classes if name.startswith("-")}
+    if len(negative) == 1 and len(classes) > 2:
+        doubtful |= set(filter(NUMERIC_MARK.fullmatch, negative))
     if doubtful:
         mark = min(doubtful)
         raise InputError(

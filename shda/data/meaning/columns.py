@@ -159,6 +159,7 @@ def _label_column(table: Table, options: Options) -> int | None:
         raise InputError(
             "It is unclear which column holds the labels. Name one of "
             f"{listing(map(repr, table.names))}, or give its position from the end, such as -1."
+            + ("" if options.needs_labels else " If there are no labels yet, give a new name.")
         )
     return found[0]
 
@@ -205,6 +206,10 @@ def _not_data(table: Table, label: int, columns: list[int]) -> list[tuple[int, s
             found.append((row, "a total"))
     if len(labels) > 2 and not labels[0].strip() and _holds_units(table, columns[:50]):
         found.append((0, "a row of units"))
+    elif len(labels) > 10 and (not labels[0].strip() or labels.count(labels[0]) == 1):
+        found += (
+            [(0, "a total")] if numbers.size and _adds_up(numbers[:, 1:], numbers[:, 0]) else []
+        )
     return found
 
 

@@ -19,7 +19,11 @@ NUMBER, VECTOR, TEXT, TYPED_DATE, UNCLEAR_DATE = "number", "vector", "text", "da
 NO_TEXT = r"^(|\?|#.*[!?]|<?NA>?|(?i:#?n/a|null|nan)|NaT|\\N)$"
 NO_NUMBER = rf"{NO_TEXT}|^(?i:[-–—]+|\.|n\.?a\.?|none|missing|unknown|[-+]?inf(inity)?)$"
 WITH_UNIT = re.compile(r"[-+−]?([$€£¥]?)\s*[-+−]?[0-9](?:[0-9.,\s'’]*[0-9])?\s*([^\d\s.,]{0,4})")
-OPENING, CLOSING = r"^\s*(?:array\(|tensor\()?[\[({]+\s*", r"[\s,]*(?:\](?:, dtype=.*)?|[)}])+\s*$"
+# A list starts with a bracket, or else with more numbers than a date or a telephone number has.
+LIST = re.compile(
+    r"(array|tensor)?[\[({]+\s*(np\.\w+\()?[-+]?\.?\d|([-+]?\d*\.[-+\de]+[,;|\s]+){3}|([-+.\de]+[,;|\s]+){8}"
+)
+BETWEEN_NUMBERS = r"array|tensor|np\.\w+|, (dtype|device)=.*|[\[\](){},;|]"
 MAX_CATEGORIES = 100
 FEW_CATEGORIES = 20
 
@@ -59,6 +63,8 @@ def read_column(table: Table, j: int, kind: str | None = None) -> tuple[str, np.
             return NUMBER, plain_numbers(column, table.decimal)
         if _is_numeric(getattr(column.type, "value_type", pa.null())):
             return VECTOR, _vectors(table, j, column)
+        if pa.types.is_duration(column.type):
+            return NUMBER, column.to_numpy() / np.timedelta64(1, "s")
         if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
             return TYPED_DATE, column.to_numpy().astype("datetime64[s]")
     if not is_text(column):
@@ -121,10 +127,12 @@ def _holds_numbers(cells: pa.ChunkedArray, values: np.ndarray, words: np.ndarray
 def _split_vectors(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """Lists of numbers as Python, NumPy and databases print them, or ``None`` for other text."""
     first = next((cell.as_py() for cell in cells if cell.is_valid), "")
-    if not re.match(rf"({OPENING}|(?=(\S*\.\S+[,\s]\s*){{3}}))[-+]?\.?[0-9]", first):
+    if not LIST.match(first):
         return None
-    bare = pc.replace_substring_regex(cells, f"{OPENING}|{CLOSING}", "")
-    lists = pc.ascii_split_whitespace(pc.replace_substring(bare, ",", " "))
+    bare = pc.utf8_trim_whitespace(pc.replace_substring_regex(cells, BETWEEN_NUMBERS, " "))
+    lists = pc.ascii_split_whitespace(bare)
+    if "." not in first and pc.count_distinct(pc.list_value_length(lists)).as_py() > 1:
+        return None  # Tags, such as [3, 17].
     if "..." in first:
         raise InputError(f"A list of numbers was cut short when it was saved: {first!r:.60}.")
     try:
@@ -194,6 +202,7 @@ def as_matrix(contents: Contents, y: np.ndarray) -> tuple[np.ndarray, dict[int, 
     rows = slice(None) if keep.all() else keep
     blocks, left_out, categories, y = [], {}, [], y[rows]
     n_classes = y.max() + 1
+    is_sorted = len(y) >= max(20, 3 * n_classes) and 0 < np.count_nonzero(np.diff(y)) < n_classes
     for j, column in contents.features.items():
         values = column[rows]
         if values.dtype.kind == "f" and np.isnan(values).any():
@@ -202,6 +211,8 @@ def as_matrix(contents: Contents, y: np.ndarray) -> tuple[np.ndarray, dict[int, 
             left_out[j] = "dates"
         elif _restates(values, y, n_classes):
             left_out[j] = "the labels again"
+        elif is_sorted and len(contents.features) > 1 and _follows_rows(values):
+            left_out[j] = "follows the order of the rows, as the labels do"
         elif values.dtype.kind == "f":
             blocks.append(values.T)
         elif 1 < len(names := sorted(set(values), key=str)) <= min(MAX_CATEGORIES, len(values) / 2):
@@ -230,3 +241,12 @@ def _restates(values: np.ndarray, y: np.ndarray, count: int) -> bool:
     ):
         return False
     return len(set(values)) == len(set(zip(values, y, strict=True))) == count
+
+
+def _follows_rows(values: np.ndarray) -> bool:
+    """Whether numbers rise or fall from each row to the next, as the times of recording do."""
+    return (
+        values.dtype.kind == "f"
+        and values.ndim == 1
+        and abs(np.sign(np.diff(values)).sum()) == len(values) - 1
+    )
