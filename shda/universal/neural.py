@@ -96,7 +96,7 @@ class UniversalNetwork(UniversalEstimator):
     def _fit(self, X: Any, X_source: Any, y_source: np.ndarray, shared: Shared) -> Decision:
         if self.horizon == 0:
             raise InputError(f"{type(self).__name__}'s setting horizon must be above 0.")
-        trainer = self
+        trainer: Any = self
         if not self.trains_on_target and isinstance(self.random_state, Integral):
             key = _fingerprint(X_source), y_source.tobytes(), self.random_state
             trainer = shared(dict).setdefault(key, self)
