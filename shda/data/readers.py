@@ -92,7 +92,7 @@ def read_domain(
     if not keep.all():
         notes.append(f"{(~keep).sum():,} unlabelled rows were left out.")
     if contents.X is None:
-        from shda.data.meaning.features import as_matrix
+        from shda.data.meaning.one_hot import as_matrix
 
         with _reading(Path(path), find_format(path, format)):
             X, left_out, categories = as_matrix(contents, found.y)

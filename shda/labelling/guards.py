@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from shda.data.formats.contents import Options, Table, texts
-from shda.data.meaning.added import AS_WRITTEN, has_predictions, without_predictions
+from shda.data.formats.contents import AS_WRITTEN, Options, Table, texts
+from shda.data.meaning.added import has_predictions, without_predictions
 from shda.data.meaning.classes import class_name
 from shda.data.readers import read_table
 from shda.errors import InputError
@@ -49,11 +49,9 @@ def check_nothing_is_lost(output: Path, given: Input, options: Options) -> None:
         table, earlier = without_predictions(whole, None)
     except InputError as error:
         raise InputError(f"{output} was edited, and is not replaced. {error}") from error
-    typed, now = (
-        texts(table.columns[earlier.label_column]) if earlier else [],
-        given.contents.labels,
-    )
-    for row, note in enumerate(earlier.notes if earlier else []):
+    assert earlier
+    typed, now = texts(table.columns[earlier.label_column]), given.contents.labels
+    for row, note in enumerate(earlier.notes):
         if note and (row >= len(now) or class_name(now[row]) != class_name(typed[row])):
             raise InputError(
                 f"The label {typed[row]!r} was typed in row {table.rows[row]} of {output}, and "

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from shda.data.formats import delimited
 from shda.data.formats.contents import Options
 from shda.data.formats.numbers import parse_numbers
-from shda.data.meaning.features import as_matrix
+from shda.data.meaning.one_hot import as_matrix
 from shda.data.readers import read_contents, read_domain
 from shda.errors import InputError
 from tests.tables import write_workbook
@@ -309,3 +309,10 @@ def test_times_of_recording_do_not_give_sorted_labels_away(tmp_path, step, aside
     ]
     (path := tmp_path / "a.csv").write_text("\n".join(["a,time,patient,label", *rows]))
     assert read_domain(path).notes["identifiers"] == aside
+
+
+def test_a_hashtag_is_text_and_one_word_among_counts_is_a_mistake(read):
+    cells = read("a,kind\n" + "#so good!,x\n#REF!,y\n" * 2).features[0]
+    assert cells.tolist() == ["#so good!", None] * 2
+    with pytest.raises(InputError, match="Row 42, column 'a' holds 'l'"):
+        read("a,kind\n" + "1,x\n2,y\n" * 20 + "l,x\n")

@@ -15,6 +15,8 @@ MAX_COLUMNS = 101_000
 MAX_TABLE_CELLS = 250_000_000
 MAX_ARRAY_CELLS = 1_000_000_000
 USUAL_LABEL_NAMES = ("label", "labels", "class", "y", "target", "gnd")
+# The last column that `shda label` adds: a copy of the labels.
+AS_WRITTEN = re.compile(r"(.*)_as_written(_\d+)?", re.DOTALL)
 # What people and programs write for "no label". Any of it may also be a class.
 MARK = re.compile(
     r"\?+|-+|[.–—]|NA|na|<NA>|None|NaT|\\N|#[A-Z/0]+[!?]"

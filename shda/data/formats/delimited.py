@@ -81,7 +81,7 @@ def _cut(lines: Iterable[str], delimiter: str) -> list[list[str]]:
 
 def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa.Table:
     """Arrow is several times as fast on long columns, but takes no ragged row."""
-    names = [str(j) for j, _ in enumerate([*_cut(sample[:1], delimiter), []][0])]
+    names = [str(j) for row in _cut(sample[:1], delimiter) for j in range(len(row))]
     is_long = 0 < len(names) < 10 * text.data.count(b"\n")
     if is_long and delimiter in ",;\t|" and _quotes_are_paired(text.data, delimiter):
         with suppress(pa.ArrowInvalid):
@@ -123,11 +123,8 @@ def _rows(text: Text, sample: list[str], delimiter: str, quote: str | None) -> I
         width = max((len(line.split()) for line in sample if line[0] != "#"), default=0)
         lines = (_uncommented(line, width).replace("\t", " ").strip() for line in lines)
     # In `1, "a, b"` the space is part of the delimiter.
-    top = "".join(sample[:1])
-    spaced = top.count(delimiter) == top.count(f"{delimiter} ") and f'{delimiter} "' in "".join(
-        sample
-    )
-    spaced |= delimiter == " "
+    top, is_quoted = "".join(sample[:1]), any(f'{delimiter} "' in line for line in sample)
+    spaced = delimiter == " " or (is_quoted and top.count(delimiter) == top.count(f"{delimiter} "))
     number = 1
     try:
         for cells in csv.reader(

@@ -8,7 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shda.data.formats.contents import MARK, USUAL_LABEL_NAMES, Options, Table, check_size, fold
+from shda.data.formats.contents import (
+    AS_WRITTEN,
+    MARK,
+    USUAL_LABEL_NAMES,
+    Options,
+    Table,
+    check_size,
+    fold,
+)
 from shda.data.formats.numbers import ANY_NUMBER
 from shda.errors import InputError
 
@@ -139,6 +147,8 @@ def _looks_like_header(rows: list[list[str]]) -> bool:
         again = any(row[j : j + 1] == [first[j]] for row in rows[1:])
         return not again and not MARK.fullmatch(first[j].strip())
 
+    if any(AS_WRITTEN.fullmatch(cell) for cell in first[-20:]):
+        return True
     if any(j < len(second) and is_number(second[j]) and is_name(j) for j in words):
         return True
     numbers = [cell for cell in first if is_number(cell)]

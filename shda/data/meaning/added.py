@@ -7,11 +7,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shda.data.formats.contents import Earlier, Table, find_column, fold, is_text, matches, texts
+from shda.data.formats.contents import (
+    AS_WRITTEN,
+    Earlier,
+    Table,
+    find_column,
+    fold,
+    is_text,
+    matches,
+    texts,
+)
 from shda.data.meaning.classes import ESCAPE, class_name
 from shda.errors import InputError
 
-AS_WRITTEN = re.compile(r"(.*)_as_written(_\d+)?", re.DOTALL)
 PREDICTED = re.compile(r"predicted(_\d+)?")
 # A spreadsheet translates true and false, and a person may type any of these.
 YES = ("true", "t", "yes", "y", "1", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro")
@@ -19,6 +27,11 @@ NO = ("false", "f", "no", "n", "0", "", "falsch", "faux", "falso", "onwaar")
 # The notes of the review column.
 NEXT, WRONG, UNLIKE = "label next", "looks wrong", "unlike any class"
 ANSWERED, CORRECTED = "answered", "corrected"
+INCOMPLETE = (
+    "It is an output of shda label without all of the added columns, so its predicted labels "
+    "would count as given. Use the whole output or the original file. To accept every "
+    "prediction, delete the other added columns too."
+)
 
 
 def added_names(label: str, taken: list[str]) -> list[str]:
@@ -39,53 +52,55 @@ def without_predictions(table: Table, labels: str | None) -> tuple[Table, Earlie
 
     A label is the user's if it is not marked as predicted, or is no longer as it was written.
     """
-    if any(AS_WRITTEN.fullmatch(name.strip()) for name in table.names):
-        table = _unescaped(table)
-    copies = [found for name in table.names if (found := AS_WRITTEN.fullmatch(name.strip()))]
-    names = _names(copies[-1][1], copies[-1][2] or "") if copies else []
-    if not copies or not matches(names[1], table.names):
-        if copies or has_predictions(table):
-            raise InputError(
-                "It is an output of shda label without all of the added columns, so its predicted "
-                "labels would count as given. Use the whole output or the original file. To "
-                "accept every prediction, delete the other added columns too."
-            )
+    if not any(map(AS_WRITTEN.fullmatch, table.names)):
+        if has_predictions(table):
+            raise InputError(INCOMPLETE)
         return table, None
+    table = _unescaped(table)
+    *_, copy = filter(None, map(AS_WRITTEN.fullmatch, table.names))
+    names = _names(copy[1], copy[2] or "")
     added = {name: places[-1] for name in names if (places := matches(name, table.names))}
+    if names[1] not in added:
+        raise InputError(INCOMPLETE)
     confidence, predicted, review, written = (
         texts(table.columns[added[name]]) if name in added else [""] * len(table.rows)
         for name in names
     )
     table = table.without(added.values())
-    renamed = labels is not None and not matches(copies[-1][1], table.names)
-    j = find_column(labels if labels and renamed else copies[-1][1], table)
-    if labels is not None and find_column(labels, table) != j:
-        raise InputError(
-            f"It is an output of shda label for the column {table.names[j]!r}, not {labels!r}."
-        )
+    j = _label_column(table, copy[1], labels)
     typed = texts(table.columns[j])
-    if misplaced := ({*review} & {*typed}) - {"", ANSWERED, CORRECTED}:
-        raise InputError(
-            f"Row {table.rows[review.index(min(misplaced))]}, column {names[2]!r} holds "
-            f"{min(misplaced)!r}. A label belongs in the label column."
-        )
-    marked = _is_marked(predicted, table.rows, names[1])
-    changed = np.array(
-        [a != b and class_name(a) != class_name(b) for a, b in zip(typed, written, strict=True)]
-    )
-    given = ~marked | changed
-    was_open = marked | _filled(confidence) | ~_filled(written)
-    notes = np.where(was_open | _has(review, ANSWERED), ANSWERED, "")
-    notes = np.where((notes == "") & (changed | _has(review, CORRECTED)), CORRECTED, notes)
+    classes = set(typed) - {"", ANSWERED, CORRECTED}
+    _check_no_label(table, names[1], predicted, [fold(cell) not in YES + NO for cell in predicted])
+    _check_no_label(table, names[2], review, [cell in classes for cell in review])
+
+    marked = np.array([fold(cell) in YES for cell in predicted])
+    pairs = zip(typed, written, strict=True)
+    changed = np.array([a != b and class_name(a) != class_name(b) for a, b in pairs])
+    given = (~marked | changed) & _filled(typed)
+    answered = marked | _filled(confidence) | ~_filled(written) | _has(review, ANSWERED)
+    corrected = changed | _has(review, CORRECTED)
+    notes = np.select([~given, answered, corrected], ["", ANSWERED, CORRECTED], "")
     columns = list(table.columns)
-    columns[j] = pa.chunked_array(
-        [[t if keep else "" for t, keep in zip(typed, given, strict=True)]]
-    )
-    return replace(table, columns=columns), Earlier(
-        label_column=j,
-        notes=np.where(given & _filled(typed), notes, "").tolist(),
-        unanswered=int((_has(review, NEXT) & ~given).sum()),
-    )
+    columns[j] = pc.if_else(given, pa.chunked_array([typed]), "")
+    unanswered = int((_has(review, NEXT) & marked & ~given).sum())
+    return replace(table, columns=columns), Earlier(j, notes.tolist(), unanswered)
+
+
+def _label_column(table: Table, written: str, wanted: str | None) -> int:
+    """The column that the output was written for, unless it has been renamed since."""
+    j = find_column(wanted or written, table)
+    if (own := matches(written, table.names)) and j not in own:
+        raise InputError(f"It is an output of shda label for {written!r}, not {wanted!r}.")
+    return j
+
+
+def _check_no_label(table: Table, name: str, cells: list[str], misplaced: list[bool]) -> None:
+    if any(misplaced):
+        row = misplaced.index(True)
+        raise InputError(
+            f"Row {table.rows[row]}, column {name!r} holds {cells[row]!r}. Type a label in the "
+            "label column, and true or false in the one that marks predictions."
+        )
 
 
 def _unescaped(table: Table) -> Table:
@@ -107,16 +122,6 @@ def has_predictions(table: Table) -> bool:
             if np.isin(marks, YES + NO).all() and (unrated & np.isin(marks, NO)).any():
                 return bool(np.isin(marks, YES).any())
     return False
-
-
-def _is_marked(cells: list[str], rows: np.ndarray, name: str) -> np.ndarray:
-    marks = np.array([fold(cell) for cell in cells])
-    if not (known := np.isin(marks, YES + NO)).all():
-        raise InputError(
-            f"Row {rows[known.argmin()]}, column {name!r} holds {cells[known.argmin()]!r}, not "
-            "true or false. A label belongs in the label column."
-        )
-    return np.isin(marks, YES)
 
 
 def _filled(cells: list[str]) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shda.data.formats.contents import Contents, Table, is_text, listing, texts
+from shda.data.formats.contents import Table, is_text, texts
 from shda.data.formats.numbers import ANY_NUMBER, parse_numbers
 from shda.data.identifiers import DATE
 from shda.data.meaning.classes import ESCAPE, loose_name
@@ -16,12 +16,13 @@ from shda.errors import InputError
 
 # A column's kind. That of dates written as text is their format.
 NUMBER, VECTOR, TEXT, TYPED_DATE, UNCLEAR_DATE = "number", "vector", "text", "date", "unclear"
-NO_TEXT = r"^(|\?|#.*[!?]|<?NA>?|(?i:#?n/a|null|nan)|NaT|\\N)$"
+NO_TEXT = r"^(|\?|#[^\sa-z]+[!?]|<?NA>?|(?i:#?n/a|null|nan)|NaT|\\N)$"
 NO_NUMBER = rf"{NO_TEXT}|^(?i:[-–—]+|\.|n\.?a\.?|none|missing|unknown|[-+]?inf(inity)?)$"
 WITH_UNIT = re.compile(r"[-+−]?([$€£¥]?)\s*[-+−]?[0-9](?:[0-9.,\s'’]*[0-9])?\s*([^\d\s.,]{0,4})")
 # A list starts with a bracket, or else with more numbers than a date or a telephone number has.
 LIST = re.compile(
-    r"(array|tensor)?[\[({]+\s*(np\.\w+\()?[-+]?\.?\d|([-+]?\d*\.[-+\de]+[,;|\s]+){3}|([-+.\de]+[,;|\s]+){8}"
+    r"(array|tensor)?[\[({]+\s*(np\.\w+\()?[-+]?\.?\d"
+    r"|([-+]?\d*\.[-+\de]+[,;|\s]+){3}|([-+.\de]+[,;|\s]+){8}"
 )
 BETWEEN_NUMBERS = r"array|tensor|np\.\w+|, (dtype|device)=.*|[\[\](){},;|]"
 MAX_CATEGORIES = 100
@@ -118,10 +119,12 @@ def _holds_numbers(cells: pa.ChunkedArray, values: np.ndarray, words: np.ndarray
     found = cells.filter(words).unique().to_pylist()
     if all(re.match(ANY_NUMBER, word) for word in found):  # They have the other decimal mark.
         return bool(numbers or found or _match(cells, NO_TEXT).all())
-    if pc.count_distinct(cells).as_py() <= min(FEW_CATEGORIES, len(cells) // 4):
+    is_few = pc.count_distinct(cells).as_py() <= min(FEW_CATEGORIES, len(cells) // 4)
+    if is_few and words.sum() > max(1, len(cells) // 100):
         return False  # Categories such as 2, 4 and "more".
     others = sum(not WITH_UNIT.fullmatch(word) or bool(DATE.fullmatch(word)) for word in found)
-    return numbers > 0 and others <= min(numbers, max(2, numbers // 10))
+    is_stray = others <= max(2, numbers // 10) and words.sum() <= numbers
+    return bool(numbers and (is_stray or not others))
 
 
 def _split_vectors(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
@@ -166,7 +169,7 @@ def _dates(cells: pa.ChunkedArray, known: str | None) -> tuple[str, np.ndarray] 
     import pandas as pd
 
     if known not in (None, TYPED_DATE):
-        formats = {known}
+        formats = {known, "ISO8601"}
     elif known or re.match(r"\d{4}", first):
         formats = {"ISO8601"}
     else:
@@ -190,63 +193,4 @@ def bad_cell(table: Table, j: int, bad: np.ndarray, needed: str) -> InputError:
     return InputError(
         f"Row {table.rows[bad.argmax()]}, column {table.names[j] or j + 1!r} {found}, where "
         f"{needed} is needed{more}. Correct it, or declare the column an identifier (--id-column)."
-    )
-
-
-def as_matrix(contents: Contents, y: np.ndarray) -> tuple[np.ndarray, dict[int, str], list[str]]:
-    """Return the labelled rows as numbers, with a column of 0 and 1 for each category.
-
-    The reasons for the columns that are left out come second, and the categories' names third.
-    """
-    table, keep = contents.table, y >= 0
-    rows = slice(None) if keep.all() else keep
-    blocks, left_out, categories, y = [], {}, [], y[rows]
-    n_classes = y.max() + 1
-    is_sorted = len(y) >= max(20, 3 * n_classes) and 0 < np.count_nonzero(np.diff(y)) < n_classes
-    for j, column in contents.features.items():
-        values = column[rows]
-        if values.dtype.kind == "f" and np.isnan(values).any():
-            raise bad_cell(table, j, np.isnan(column) & keep, "a finite number")
-        if values.dtype.kind == "M":
-            left_out[j] = "dates"
-        elif _restates(values, y, n_classes):
-            left_out[j] = "the labels again"
-        elif is_sorted and len(contents.features) > 1 and _follows_rows(values):
-            left_out[j] = "follows the order of the rows, as the labels do"
-        elif values.dtype.kind == "f":
-            blocks.append(values.T)
-        elif 1 < len(names := sorted(set(values), key=str)) <= min(MAX_CATEGORIES, len(values) / 2):
-            blocks += [values == name for name in names[len(names) == 2 :]]
-            categories.append(table.names[j])
-        else:
-            left_out[j] = "text that is no category"
-    if not blocks:
-        raise InputError(
-            "It has no column of numbers or categories to use as features: "
-            f"{listing(map(repr, table.names))}."
-        )
-    return np.ascontiguousarray(np.vstack(blocks, dtype=float).T), left_out, categories
-
-
-def _restates(values: np.ndarray, y: np.ndarray, count: int) -> bool:
-    """Whether a column is the classes under other names, as a class's name is to its number."""
-    if (
-        values.ndim > 1
-        or len(y) < max(20, 3 * count)
-        or len(set(values[: 2 * count].tolist())) > count
-    ):
-        return False
-    if values.dtype.kind == "f" and not np.array_equal(
-        np.unique(values - values.min()), range(count)
-    ):
-        return False
-    return len(set(values)) == len(set(zip(values, y, strict=True))) == count
-
-
-def _follows_rows(values: np.ndarray) -> bool:
-    """Whether numbers rise or fall from each row to the next, as the times of recording do."""
-    return (
-        values.dtype.kind == "f"
-        and values.ndim == 1
-        and abs(np.sign(np.diff(values)).sum()) == len(values) - 1
     )

@@ -115,6 +115,13 @@ def test_predictions_never_pass_for_given_labels():
         fails(f"Row 2, column '{column}' holds 'a'", "cut.csv", output="b.csv")
 
 
+def test_a_file_without_a_header_goes_round():
+    Path("in.txt").write_text("0.5,a\n0.7,a\n0.6,\n5.5,b\n5.1,b\n5.2,\n")
+    succeeds("in.txt", "--label-column", "-1", *QUICK)
+    succeeds("out.csv", "--label-column", "-1", *QUICK, output="b.csv")
+    assert output("b.csv")["2"].tolist() == list("aaabbb")
+
+
 def test_vectors_beside_a_matrix_stay_aside_in_the_loop():
     with np.load(table(suffix="npz")) as arrays:
         np.savez("in.npz", truth=Y, **arrays)
