@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,30 +10,24 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state, column_or_1d
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from shda.core.fitting import takes_source
-from shda.core.labels import (
-    MAX_CLASSES,
-    UNLABELLED,
-    encode_labels,
-    encode_source_labels,
-    is_labelled,
-)
+from shda.core.labels import UNLABELLED, encode_source_labels, is_labelled
 from shda.errors import InputError
 from shda.labelling.labeller import storage
-from shda.labelling.labeller.blend import fit_blend
-from shda.labelling.labeller.encoding import REDUCED_WIDTH, SparseEncoder, TableEncoder, as_table
+from shda.labelling.labeller.blend import Blend, fit_blend
+from shda.labelling.labeller.chosen import chosen_opinion, is_ordinary
+from shda.labelling.labeller.encoding import REDUCED_WIDTH, SparseEncoder, TableEncoder
+from shda.labelling.labeller.inputs import as_table, read_labels, read_mask
 from shda.labelling.labeller.members import (
     BASELINES,
     Opinion,
     Task,
-    chosen_opinion,
     draw_folds,
     graph_opinion,
     held_out,
-    is_ordinary,
     supervised_opinion,
 )
 from shda.labelling.labeller.space import Fence, Space, suggest
@@ -41,6 +36,7 @@ from shda.methods.graph_self_training import GraphSelfTraining
 
 PER_ROW = {"transduction_", "confidence_", "outliers_", "suspects_", "_points", "_labelled"}
 """The attributes that describe the fitted rows, and are not saved."""
+PRIVATE = {"_points", "_labelled", "_names", "_encoder", "_space", "_models", "_blend", "_fence"}
 
 
 class Labeller(ClassifierMixin, BaseEstimator):
@@ -116,9 +112,12 @@ class Labeller(ClassifierMixin, BaseEstimator):
         The source, a fully labelled table with any columns, goes to a ``method`` that takes one.
         ``suggested`` marks the rows that were labelled because ``suggest`` named them.
         """
-        for name in set(vars(self)) - set(self.get_params(deep=False)):
-            if name.endswith("_") or name in PER_ROW or name == "_models":
-                delattr(self, name)
+        for name in [name for name in vars(self) if name.endswith("_") or name in PRIVATE]:
+            delattr(self, name)
+        if self.method is not None and (
+            isinstance(self.method, type) or not hasattr(self.method, "fit")
+        ):
+            raise InputError(f"method must be an estimator, such as SVC(), not {self.method!r}.")
         table = as_table(X)
         if table.shape[0] > self.max_rows:
             raise InputError(
@@ -140,7 +139,9 @@ class Labeller(ClassifierMixin, BaseEstimator):
         self._points = self._space.embedding(Z)
         if len(self.classes_) >= 2:
             seed = self.random_state
-            seed = seed if isinstance(seed, int) else check_random_state(seed).randint(2**31)
+            seed = (
+                int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
+            )
             folds = draw_folds(codes, np.random.default_rng(seed))
             self._fit_task(Task(Z, codes, self._space, folds, seed), fair, X_source, y_source)
         return self
@@ -156,6 +157,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
 
     def _fit_task(self, task: Task, fair: np.ndarray, X_source: Any, y_source: Any) -> None:
         source = self._source(X_source, y_source)
+        self._blend: Blend | None = None
         if self.method is None:
             opinions = {"graph": graph_opinion(task)}
             opinions |= {name: supervised_opinion(name, task) for name in BASELINES}
@@ -179,7 +181,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
                 "estimated from all rows."
             )
         else:
-            self._blend, rows, held = None, first.rows, first.held
+            rows, held = first.rows, first.held
             self.weights_ = dict.fromkeys(opinions, 1.0)
         self.validation_ = validate(task, held, baselines, fair, sample) if task.folds else None
         self.suspects_ = find_suspects(task, consensus, self.classes_)
@@ -209,7 +211,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
             if uses:
                 self.notes_.append(f"No source was given, so {name} drew one from noise.")
             return None, None
-        if uses is False or not hasattr(self.method, "fit") or not takes_source(self.method):
+        if self.method is None or uses is False or not takes_source(self.method):
             self.notes_.append(f"{name} uses no source, so the source played no part.")
             return None, None
         table = as_table(X_source)
@@ -219,7 +221,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
 
     def suggest(self, n: int = 10) -> np.ndarray:
         """The positions of up to ``n`` unlabelled rows that are most worth a label, best first."""
-        check_is_fitted(self, "classes_")
+        check_is_fitted(self, "_space")
         if not hasattr(self, "_points"):
             raise InputError("A loaded model has no rows to suggest. Fit it on the table.")
         confidence = getattr(self, "confidence_", np.zeros(len(self._points)))
@@ -272,7 +274,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
         return self._encoder(table)
 
     def _check_has_classes(self) -> None:
-        if len(getattr(self, "classes_", "ab")) < 2:
+        if hasattr(self, "_points") and len(self.classes_) < 2:
             raise InputError(
                 f"A model needs labels of two classes or more, but y had {self.classes_.tolist()}."
             )
@@ -288,8 +290,8 @@ class Labeller(ClassifierMixin, BaseEstimator):
     def load(cls, path: str | Path) -> Self:
         """Read a saved model, without running code from the file. ``extra_`` is its ``extra``."""
         model = cls()
-        vars(model).update(storage.load(path))
-        model.extra_ = json.loads(model.extra_)
+        for name, value in storage.load(path).items():
+            setattr(model, name, json.loads(value) if name == "extra_" else value)
         return model
 
     def __sklearn_tags__(self) -> Any:
@@ -298,34 +300,3 @@ class Labeller(ClassifierMixin, BaseEstimator):
         inputs.allow_nan = inputs.sparse = inputs.string = inputs.categorical = True
         tags.target_tags.required = False
         return tags
-
-
-def read_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """The classes and each row's index among them, even if there is one class or none."""
-    if y is None:
-        return np.array([]), np.full(n_rows, UNLABELLED)
-    if np.shape(y) == (n_rows, 1):
-        y = column_or_1d(y, warn=True)
-    labelled = is_labelled(y)
-    given = np.asarray(y, dtype=object).ravel()[labelled]
-    if labelled.shape == (n_rows,) and len(set(given)) < 2:
-        return np.array(given[:1].tolist()), np.where(labelled, 0, UNLABELLED)
-    classes, codes = encode_labels(y, n_rows, "y")
-    if (
-        classes.dtype.kind == "f"
-        and not np.isin(classes, np.rint(classes[np.isfinite(classes)])).all()
-    ):
-        raise InputError("y is continuous, but labels must be whole numbers or text.")
-    if len(classes) > MAX_CLASSES:
-        raise InputError(
-            f"Labeller takes at most {MAX_CLASSES:,} classes, but got {len(classes):,}. "
-            "Are the labels measurements?"
-        )
-    return classes, codes
-
-
-def read_mask(suggested: Any, n_rows: int) -> np.ndarray:
-    mask = np.zeros(n_rows, dtype=bool) if suggested is None else np.asarray(suggested)
-    if mask.dtype != bool or mask.shape != (n_rows,):
-        raise InputError(f"suggested must hold True or False for each of {n_rows:,} rows.")
-    return mask

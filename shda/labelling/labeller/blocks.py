@@ -22,6 +22,7 @@ from shda.labelling.labeller.columns import (
 from shda.labelling.labeller.text import Grams, Sentences
 from shda.methods.graph_self_training.views import NARROW, sample_rows
 
+SAMPLE_ROWS = 2048
 CYCLES = (365.2425, 7, 1)
 """The days in a year, a week and a day."""
 
@@ -37,7 +38,7 @@ def encoder_for(
 class Numbers:
     """All columns of numbers. A gap gets the median and, in a narrow table, a mark of its own.
 
-    Values beyond the middle half grow only as their logarithm, so a long tail does not crush the
+    Values far from the median grow only as their logarithm, so a long tail does not crush the
     rest of its column.
     """
 
@@ -50,18 +51,14 @@ class Numbers:
         gaps = ~np.isfinite(values)
         self.wide = values.shape[1] > NARROW
         self.marked = gaps.any(axis=0) & (not self.wide)
-        sample = np.ma.masked_invalid(sample_rows(values, 4096))
-        self.median = np.ma.median(sample, axis=0).filled(0) if sample.size else np.empty(0)
-        sample = sample.filled(self.median) - self.median
-        spread = (
-            np.subtract(*np.percentile(sample, [75, 25], axis=0)) if sample.size else self.median
-        )
-        spread = np.where(spread > 0, spread, np.abs(sample).max(axis=0))
-        self.spread = np.where(spread > 0, spread, 1)
-        deviation = np.arcsinh(sample / self.spread).std(axis=0)
-        self.weights = min(1, NARROW / max(len(deviation), 1)) ** 0.5 / np.where(
-            deviation > 0, deviation, 1
-        )
+        sample = sample_rows(values, SAMPLE_ROWS).astype(np.float64)
+        sample[~np.isfinite(sample)] = np.nan
+        self.median = pd.DataFrame(sample).median().fillna(0).to_numpy(values.dtype)
+        sample = np.nan_to_num(sample - self.median)
+        distances = np.sort(np.abs(sample), axis=0)
+        self.spread = or_else(2 * distances[len(sample) // 2], or_else(distances[-1], 1))
+        deviation = or_else(np.arcsinh(sample / self.spread).std(axis=0), 1)
+        self.weights = np.sqrt(NARROW / max(len(deviation), NARROW)) / deviation
 
     def __call__(self, table: pd.DataFrame) -> np.ndarray:
         values, gaps = self.filled(table)
@@ -86,6 +83,10 @@ class Numbers:
         values = block.to_numpy(dtype, na_value=np.nan)
         vectors = [as_vectors(table[name], width) for name, width in self.widths.items()]
         return np.hstack([values, *vectors]) if vectors else np.ascontiguousarray(values)
+
+
+def or_else(values: np.ndarray, others: np.ndarray | float) -> np.ndarray:
+    return np.where(values > 0, values, others)
 
 
 def strays(column: pd.Series, kind: Kind) -> set[str]:

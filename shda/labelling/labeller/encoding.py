@@ -10,9 +10,7 @@ from pandas.api import types
 from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
-from sklearn.utils import check_array
 
-from shda.core.problem import check_cells
 from shda.data.identifiers import find_identifiers, matrix_identifiers
 from shda.errors import InputError
 from shda.labelling.labeller.blocks import Numbers, encoder_for
@@ -27,34 +25,18 @@ MAX_DENSIFIED_CELLS = 100_000_000
 REDUCED_WIDTH = 256
 
 
-def as_table(X: Any) -> pd.DataFrame | sparse.csr_array:
-    """A sparse matrix stays one. All else becomes a DataFrame whose names are text."""
-    if not isinstance(X, pd.DataFrame):
-        try:
-            X = check_array(
-                X, accept_sparse="csr", dtype=None, ensure_all_finite=sparse.issparse(X)
-            )
-        except ValueError as error:
-            raise InputError(f"X must be a table or a matrix: {error}") from error
-        if sparse.issparse(X):
-            return sparse.csr_array(X)
-        X = pd.DataFrame(X, copy=False).infer_objects()
-    if 0 in X.shape:
-        raise InputError(f"X has {X.shape[0]} rows and {X.shape[1]} columns.")
-    check_cells(X.shape, "X")
-    return X.set_axis(X.columns.map(str), axis="columns").reset_index(drop=True)
-
-
 class SparseEncoder:
     """Drops the columns that no row uses, and reduces what is still too large by an SVD."""
 
     plain, wide = True, True
 
     def __init__(self, X: sparse.csr_array, ignore: Collection[Any], identifiers: bool) -> None:
-        unused = matrix_identifiers(X) if identifiers else {}
+        self.used = np.unique(X.indices)
+        found = matrix_identifiers(self._select(X)) if identifiers else {}
+        unused = {int(self.used[j]): reason for j, reason in found.items()}
         unused |= dict.fromkeys(map(int, ignore), "ignored")
         self.columns = [Column(str(j), "unused", reason) for j, reason in unused.items()]
-        self.used = np.setdiff1d(X.indices, list(unused)).astype(np.int64)
+        self.used = self.used[~np.isin(self.used, list(unused))]
         if not len(self.used):
             raise InputError("Every feature is constant, so nothing tells the classes apart.")
         self.svd = None
@@ -92,13 +74,13 @@ class TableEncoder:
         identifiers: bool,
         text_model: str | None,
     ) -> None:
-        check_names(table, [*map(str, ignore), *table.columns], "X")
+        check_names(table, [*map(str, ignore), *table.columns])
         unused = dict.fromkeys(map(str, ignore), "ignored")
         if identifiers:
             rest = table.drop(columns=list(unused))
             found = find_identifiers(comparable(rest))
             unused |= {rest.columns[j]: reason for j, reason in found.items()}
-        self.columns = [describe(table[name], unused.get(name)) for name in table.columns]
+        self.columns = describe_all(table, unused)
         used = [column for column in self.columns if column.kind != "unused"]
         if not used:
             reasons = ", ".join(f"{c.name!r} ({c.note})" for c in self.columns[:10])
@@ -115,7 +97,7 @@ class TableEncoder:
         self.wide = self.numbers.wide or any(getattr(o, "sentences", False) for o in self.others)
 
     def __call__(self, table: pd.DataFrame) -> np.ndarray:
-        check_names(table, [c.name for c in self.columns if c.kind != "unused"], "X", self.columns)
+        check_names(table, [c.name for c in self.columns if c.kind != "unused"], self.columns)
         if self.plain:
             return self.numbers.filled(table)[0]
         blocks = [self.numbers(table), *(other(table[other.name]) for other in self.others)]
@@ -123,7 +105,7 @@ class TableEncoder:
 
 
 def comparable(table: pd.DataFrame) -> list[tuple[str, Any]]:
-    """The columns as the rule for identifiers takes them. An array's have no names."""
+    """The columns as the rule for identifiers takes them."""
     return [
         (name, column.to_numpy(float, na_value=np.nan) if is_number(column) else column)
         for name, column in table.items()
@@ -134,9 +116,9 @@ def is_number(column: pd.Series) -> bool:
     return types.is_float_dtype(column) or types.is_integer_dtype(column)
 
 
-def check_names(table: pd.DataFrame, needed: list[str], what: str, known: Any = ()) -> None:
+def check_names(table: pd.DataFrame, needed: list[str], known: Collection[Column] = ()) -> None:
     if twice := set(table.columns[table.columns.duplicated()]).intersection(needed):
-        raise InputError(f"{what} has several columns named {min(twice)!r}. Rename all but one.")
+        raise InputError(f"The table has several columns named {min(twice)!r}. Rename all but one.")
     missing = [name for name in needed if name not in table.columns]
     if not missing:
         return
@@ -144,13 +126,21 @@ def check_names(table: pd.DataFrame, needed: list[str], what: str, known: Any = 
     close = get_close_matches(missing[0].casefold(), new, n=1)
     more = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
     hint = f" Is it now named {new[close[0]]!r}?" if close else ""
-    raise InputError(f"{what} lacks the column {missing[0]!r}{more}.{hint}")
+    raise InputError(f"The table lacks the column {missing[0]!r}{more}.{hint}")
 
 
-def describe(column: pd.Series, reason: str | None) -> Column:
+def describe_all(table: pd.DataFrame, unused: dict[str, str]) -> list[Column]:
+    """Thousands of columns of numbers are the rule, so the complete ones are judged at once."""
+    floats = table.loc[:, [dtype in (np.float32, np.float64, np.int64) for dtype in table.dtypes]]
+    lowest, highest = floats.min(skipna=False), floats.max(skipna=False)
+    whole = floats.columns[(lowest < highest) & np.isfinite(lowest) & np.isfinite(highest)]
+    known = {name: Column(name, "number") for name in whole}
+    known |= {name: Column(name, "unused", reason) for name, reason in unused.items()}
+    return [known.get(name) or describe(table[name]) for name in table.columns]
+
+
+def describe(column: pd.Series) -> Column:
     name = str(column.name)
-    if reason:
-        return Column(name, "unused", reason)
     if column.isna().all():
         return Column(name, "unused", "empty")
     kind, facts = kind_of(column), []

@@ -16,16 +16,21 @@ MOST_TESTED = 200
 UNUSUAL = 2.5
 """Standard deviations by which the labelled rows must stand out from random ones."""
 FEWEST_FOR_INTERVAL = 10
-ERROR_RATE = 0.05
-"""The share of given labels that is expected to be wrong."""
+LEAST_ODDS = 2
+LABELS_PER_ALARM = 200
 
-SUGGESTED = (
+NOT_TYPICAL = (
     "No interval is given, because the labelled rows are not typical of the others, as happens "
     "when they were suggested. Label some rows drawn at random to get one."
 )
-UNEVEN = (
+OTHER_MIX = (
     "The labels do not seem to be a random sample, so the accuracy holds for rows with the same "
     "mix of classes. See the recall of each class."
+)
+PARTLY_SUGGESTED = "The interval is for the {:,} labels that were not suggested: {:.1%} right."
+LONE = (
+    "Labels that are alone in their class ({:,}) count as missed, since they hint at classes "
+    "that have no label yet."
 )
 
 
@@ -98,6 +103,8 @@ def judge_sample(task: Task, points: np.ndarray, held: np.ndarray, rows: np.ndar
     probabilities, distances = held[both], euclidean_distances(points[task.held[both]])
     distances = distances.astype(np.float32)
     classes, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+    overall = probabilities.mean(axis=0)
+    deviations = (probabilities - overall) / np.sqrt(overall + 1e-6)
     rng, by_class = np.random.default_rng(task.seed), classes.argsort(kind="stable")
 
     def alike() -> np.ndarray:
@@ -105,20 +112,19 @@ def judge_sample(task: Task, points: np.ndarray, held: np.ndarray, rows: np.ndar
         return np.lexsort((rng.random(len(both)), classes))[by_class < len(ours)]
 
     def scores(statistic: Any, draw: Any) -> np.ndarray:
+        """By how many standard deviations the labelled rows differ from drawn ones."""
         chance = np.array([statistic(draw()) for _ in range(SHUFFLES)])
         gap = statistic(np.arange(len(ours))) - chance.mean(axis=0)
         return gap / (chance.std(axis=0) + 1e-6)
 
-    cover, ease = scores(
-        lambda r: np.array([distances[r].min(axis=0).mean(), confidence[r].mean()]), alike
-    )
-    overall = probabilities.mean(axis=0)
-    mix = scores(
-        lambda r: np.linalg.norm(
-            (probabilities[r].mean(axis=0) - overall) / overall.clip(1e-6) ** 0.5
-        ),
-        lambda: rng.permutation(len(both))[: len(ours)],
-    )
+    def cover_and_ease(chosen: np.ndarray) -> np.ndarray:
+        return np.array([distances[chosen].min(axis=0).mean(), confidence[chosen].mean()])
+
+    def skew(chosen: np.ndarray) -> float:
+        return float(np.linalg.norm(deviations[chosen].mean(axis=0)))
+
+    cover, ease = scores(cover_and_ease, alike)
+    mix = scores(skew, lambda: rng.permutation(len(both))[: len(ours)])
     typical = bool(max(abs(cover), abs(ease)) < UNUSUAL)
     return Sample(typical, bool(typical and not even and mix < UNUSUAL))
 
@@ -127,25 +133,24 @@ def validate(
     task: Task, held: np.ndarray, baselines: dict[str, np.ndarray], fair: np.ndarray, sample: Sample
 ) -> Validation:
     """Score the probabilities of ``task.held``. Only the ``fair`` rows enter the interval."""
-    known = task.y[task.held] != UNLABELLED
-    truth, fair = task.y[task.held][known], fair[task.held][known]
-    right = held[known].argmax(axis=1) == truth
-    theirs = {name: p[known].argmax(axis=1) == truth for name, p in baselines.items()}
-    best = max(theirs, key=lambda name: theirs[name].sum())
-    differs = right != theirs[best]
-    counts = np.bincount(truth, minlength=task.n_classes)
+    labelled = task.y != UNLABELLED
+    checked = np.isin(np.arange(len(labelled)), task.held) & labelled
+    # As Good and Turing saw, a random sample's lone labels stand for the classes that it missed.
+    rows = labelled if sample.random else checked
 
-    interval, caveats = None, [SUGGESTED]
-    if sample.typical and fair.sum() >= min(FEWEST_FOR_INTERVAL, len(fair)):
-        low, high = binomtest(int(right[fair].sum()), int(fair.sum())).proportion_ci(
-            method="wilson"
-        )
-        interval, caveats = (float(low), float(high)), [] if sample.random else [UNEVEN]
-        if not fair.all():
-            caveats.append(
-                f"The interval is that of the {fair.sum():,} rows that were not suggested, of "
-                f"which {right[fair].mean():.1%} were right."
-            )
+    def hits(probabilities: np.ndarray) -> np.ndarray:
+        right = np.zeros(len(rows), dtype=bool)
+        right[task.held] = probabilities.argmax(axis=1) == task.y[task.held]
+        return right[rows]
+
+    truth, right = task.y[rows], hits(held)
+    theirs = {name: hits(probabilities) for name, probabilities in baselines.items()}
+    best = max(theirs, key=lambda name: theirs[name].sum())
+    wins = right[right != theirs[best]]
+    counts = np.bincount(task.y[checked], minlength=task.n_classes)
+    interval, caveats = interval_of(right, fair[rows], sample)
+    if lone := int(rows.sum() - checked.sum()):
+        caveats.append(LONE.format(lone))
     return Validation(
         n_rows=len(truth),
         n_folds=len(task.folds),
@@ -154,20 +159,39 @@ def validate(
         caveat=" ".join(caveats),
         baselines={name: float(found.mean()) for name, found in theirs.items()},
         best_baseline=best,
-        p_value=float(binomtest(int(right[differs].sum()), int(differs.sum())).pvalue)
-        if differs.any()
-        else 1.0,
-        majority_share=float(counts.max() / len(truth)),
+        p_value=float(binomtest(int(wins.sum()), len(wins)).pvalue) if len(wins) else 1.0,
+        majority_share=float(np.bincount(truth).max() / len(truth)),
         recall=np.bincount(truth, right, task.n_classes) / np.where(counts > 0, counts, np.nan),
         held_out=counts,
     )
 
 
+def interval_of(
+    right: np.ndarray, fair: np.ndarray, sample: Sample
+) -> tuple[tuple[float, float] | None, list[str]]:
+    """The interval, if one can be trusted, and the caveats that go with it."""
+    if not sample.typical or fair.sum() < min(FEWEST_FOR_INTERVAL, len(fair)):
+        return None, [NOT_TYPICAL]
+    low, high = binomtest(int(right[fair].sum()), int(fair.sum())).proportion_ci(method="wilson")
+    caveats = [] if sample.random else [OTHER_MIX]
+    if not fair.all():
+        caveats.append(PARTLY_SUGGESTED.format(fair.sum(), right[fair].mean()))
+    return (float(low), float(high)), caveats
+
+
 def find_suspects(task: Task, held: np.ndarray, classes: np.ndarray) -> list[Suspect]:
-    """The labels that are more probably a slip than right, given the fits that did not see them."""
+    """The labels against which the fits that did not see them give the highest odds.
+
+    The list ends where right labels would, by those same fits, be expected to add a false alarm.
+    So a model that is often wrong accuses few.
+    """
     known = task.y[task.held] != UNLABELLED
-    rows, probabilities = task.held[known], held[known]
-    own = probabilities[np.arange(len(rows)), task.y[rows]]
-    odds = ERROR_RATE * probabilities.max(axis=1) / ((1 - ERROR_RATE) * own + 1e-12)
+    rows, probabilities = task.held[known], held[known].astype(float)
+    odds = probabilities.max(axis=1, keepdims=True) / (probabilities + 1e-12)
+    against = odds[np.arange(len(rows)), task.y[rows]]
+    order = np.argsort(-odds, axis=None)
+    expected = np.r_[0, probabilities.ravel()[order].cumsum()]
+    alarms = expected[np.searchsorted(-odds.ravel()[order], -against, side="right")]
+    named = (against > LEAST_ODDS) & (alarms <= max(1, len(rows) / LABELS_PER_ALARM))
     likely = classes[probabilities.argmax(axis=1)].tolist()
-    return [Suspect(int(rows[i]), likely[i]) for i in np.argsort(-odds) if odds[i] > 1]
+    return [Suspect(int(rows[i]), likely[i]) for i in np.argsort(-against) if named[i]]
