@@ -143,7 +143,7 @@ def accuracy(names: list[str], draws: range, ways: dict[str, Callable] = LABELS)
 
 
 def suggestions(draws: range) -> Results:
-    """Start with no labels, on a random 80% of the rows. The model is not told what it suggested."""
+    """Start with no labels, on a random 80% of the rows. The model gets no ``suggested``."""
     for name, draw in [(name, draw) for name in PLAIN for draw in draws]:
         table, y = load(name)
         rows = np.random.default_rng(draw).permutation(len(y))[: int(0.8 * len(y))]

@@ -38,8 +38,8 @@ def encoder_for(
 class Numbers:
     """All columns of numbers. A gap gets the median and, in a narrow table, a mark of its own.
 
-    Values far from the median grow only as their logarithm, so a long tail does not crush the
-    rest of its column.
+    Beyond four median deviations, values grow only as their logarithm, so a long tail does not
+    crush the rest of its column.
     """
 
     def __init__(self, table: pd.DataFrame, columns: list[Column]) -> None:
@@ -56,7 +56,7 @@ class Numbers:
         self.median = pd.DataFrame(sample).median().fillna(0).to_numpy(values.dtype)
         sample = np.nan_to_num(sample - self.median)
         distances = np.sort(np.abs(sample), axis=0)
-        self.spread = or_else(2 * distances[len(sample) // 2], or_else(distances[-1], 1))
+        self.spread = or_else(4 * distances[len(sample) // 2], or_else(distances[-1], 1))
         deviation = or_else(np.arcsinh(sample / self.spread).std(axis=0), 1)
         self.weights = np.sqrt(NARROW / max(len(deviation), NARROW)) / deviation
 

@@ -12,7 +12,7 @@ def column(kind, y, rng):
     """A column that tells the three classes apart."""
     n = len(y)
     if kind == "number":
-        return np.exp(2 * y + rng.normal(0, 0.2, n))
+        return np.exp(y + rng.normal(0, 0.1, n))
     if kind == "category":
         return np.array(["north", "south", "west"])[y]
     if kind == "date":

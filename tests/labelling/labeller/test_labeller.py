@@ -45,8 +45,8 @@ def test_the_graph_leads_where_classes_lie_together():
     y = np.arange(800) % 2
     X = (angles + 2)[:, None] * np.c_[np.cos(angles + np.pi * y), np.sin(angles + np.pi * y)]
     model = Labeller().fit(X, first(y, 40))
-    assert model.weights_["graph"] > 0.5
-    assert (model.transduction_ == y).mean() > 0.95
+    assert model.weights_["graph"] > 0.6
+    assert (model.transduction_ == y).mean() > 0.99
 
 
 def test_supervised_models_lead_where_classes_cut_across_the_groups():
