@@ -2,8 +2,6 @@
 
 python -m benchmarks.label_command [ROWSxWIDTH ...] [--formats csv,xlsx,...]
     [--labelled N] [--method NAME]
-
-The format `mixed.csv` adds categories, booleans, dates, gaps and sentences to the numbers.
 """
 
 import argparse
@@ -14,7 +12,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -31,30 +28,13 @@ def draw(rows: int, width: int, labelled: int) -> tuple[np.ndarray, np.ndarray]:
     return X.round(6), np.where(np.arange(rows) < labelled, y.astype(str), "")
 
 
-def mixed(X: np.ndarray) -> Any:
-    import pandas as pd
-
-    rng, rows = np.random.default_rng(0), len(X)
-    y, words = np.arange(rows) % CLASSES, np.array([f"{i * 7919:x}" for i in range(2000)])
-    frame = pd.DataFrame(np.where(rng.random(X.shape) < 0.03, np.nan, X)).add_prefix("x")
-    for count in (3, 5, 12, 40):
-        frame[f"kind{count}"] = [f"k{i}" for i in (y + rng.integers(0, 3, rows)) % count]
-    return frame.assign(
-        wet=rng.random(rows) < y / CLASSES,
-        day=np.datetime64("2024-01-01") + rng.integers(0, 365, rows),
-        note=[", ".join(row) for row in words[100 * y[:, None] + rng.integers(0, 999, (rows, 8))]],
-    )
-
-
 def write(path: Path, rows: int, width: int, labelled: int) -> None:
     import pyarrow as pa
     from pyarrow import csv, parquet
 
     X, labels = draw(rows, width, labelled)
     table = pa.table({f"x{j}": column for j, column in enumerate(X.T)} | {"label": labels})
-    if "mixed" in path.name:
-        mixed(X).assign(label=labels).to_csv(path, index=False)
-    elif path.suffix == ".npz":
+    if path.suffix == ".npz":
         np.savez(path, X=X, label=labels)
     elif path.suffix == ".parquet":
         parquet.write_table(table, path)
