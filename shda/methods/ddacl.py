@@ -23,11 +23,13 @@ SEPARATION_MARGIN = 0.9
 class DDACL(SoftmaxEstimator):
     """Discriminative distribution alignment with a cross-entropy loss.
 
-    A linear map for each domain leads to one softmax classifier. The objective is the mean
-    cross-entropy of each domain's labelled rows, plus the distance between the domains' mapped
-    means (overall and in each class), minus the spread of each domain's mapped class means,
-    plus weight decay. Pseudo-labelled rows count only in the means. After a warm-up on the
-    labelled target rows, each round runs L-BFGS and renews the pseudo-labels.
+    A linear map for each domain leads to one softmax classifier. Together they minimise
+    L_s + L_l + β/2·A − τ/2·S + λ/2·‖weights‖². L_s and L_l are the mean cross-entropies of the
+    source and of the labelled target rows. A sums the squared gaps between the domains' mapped
+    means, overall and in each class, over the Frobenius norm of the mean-discrepancy matrix. S is
+    C/(C − 1) times the squared distances of each domain's C mapped class means from their average.
+    Pseudo-labelled rows count only in the means. After a warm-up on the labelled target rows, each
+    round runs L-BFGS and renews the pseudo-labels.
 
     Parameters
     ----------
@@ -216,25 +218,34 @@ def objective(
     weight_decay: float,
     flat: np.ndarray,
 ) -> tuple[float, np.ndarray]:
-    """Return the value and gradient at ``flat``, which holds W, b, outside lengths and maps."""
+    """Return the value and gradient at ``flat``, which holds W, b, outside lengths and maps P.
+
+        risk       Σ over the sides of the mean cross-entropy of W·P·x + b
+        geometry   ½·tr(Mᵀ·coupling·M), where M stacks both sides' mapped means
+        penalty    ½·λ·‖everything but b‖²
+
+    ``coupling`` is β·alignment − τ·separation. ``by_x`` is the gradient in x.
+    """
     W, b, _, *maps = unpack(flat, shapes)
     gradient = float(weight_decay) * flat
     by_W, by_b, _, *by_maps = unpack(gradient, shapes)
     by_b[:] = 0
+    penalty = float(flat @ gradient) / 2
 
     means = np.vstack([side.means @ P.T for side, P in zip(sides, maps, strict=True)])
     by_means = coupling @ means
-    value = float(flat @ gradient + np.vdot(means, by_means)) / 2
+    geometry = float(np.vdot(means, by_means)) / 2
 
-    pulls = by_means.reshape(len(sides), -1, W.shape[1])
+    risk, pulls = 0.0, by_means.reshape(len(sides), -1, W.shape[1])
     for side, P, by_P, pull in zip(sides, maps, by_maps, pulls, strict=True):
         loss, by_logits = cross_entropy(np.add((side.X @ (W @ P).T).T, b, order="C"), side.y)
         by_product = by_logits @ side.X
-        value += loss
+        risk += loss
         by_b += by_logits.sum(axis=1, keepdims=True)
         by_W += by_product @ P.T
+        # The risk's and the geometry's shares, in one product.
         by_P += np.vstack([W, pull]).T @ np.vstack([by_product, side.means])
-    return value, gradient
+    return risk + geometry + penalty, gradient
 
 
 def cross_entropy(logits: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,6 +1,7 @@
 """TNT: transfer neural trees."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -115,9 +116,9 @@ class TNT(SoftmaxEstimator):
         self.layer_ = layer = Layer(X.shape[1], self.n_components, self._rng("target"))
         # Both losses go through one optimiser, so their relative scale matters.
         optimiser = RMSprop([layer.weights, layer.bias], self.learning_rate)
-        steps = [
+        steps: list[tuple[np.ndarray, Routing, Callable[[np.ndarray], np.ndarray]]] = [
             (X_labelled, Routing(self.forest_, len(y)), partial(prediction_gradient, y=y)),
-            (X, Routing(self.forest_, len(X)), partial(embedding_gradient)),
+            (X, Routing(self.forest_, len(X)), embedding_gradient),
         ]
         for rows, routing, loss_gradient in steps * self.n_rounds:
             hidden = layer(rows)
