@@ -9,6 +9,7 @@ from shda.registry import METHODS
 MODULES = {method.class_name: method.module for method in METHODS.values()} | {
     "InputError": "shda.errors",
     "Labeller": "shda.labelling.labeller",
+    "NeuralEstimator": "shda.methods.neural",
     "Run": "shda.core.problem",
     "fit_many": "shda.core.fitting",
     "load_results": "shda.store.runs",

@@ -1,4 +1,4 @@
-"""The error that names a cause which the user can mend."""
+"""The errors that name a cause which the user can mend."""
 
 import difflib
 from collections.abc import Iterable
@@ -14,3 +14,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     if close := difflib.get_close_matches(name.lower(), known, n=1):
         return InputError(f"Unknown {kind} {name!r}. Did you mean {close[0]!r}?")
     return InputError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
+
+
+class OutOfMemory(InputError, MemoryError):
+    """A single run does not fit on its device."""

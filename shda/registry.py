@@ -111,6 +111,7 @@ METHODS = {
     ),
     "jmea": _network("shda.methods.jmea:JMEA", PAPER, (INDIGO, "P"), PROJECTORS),
     "ktf": _network("shda.methods.ktf:KTF", PAPER, (WINE, "X"), ONE_LAYER),
+    "naf": _network("shda.methods.naf:NAF", PAPER, (TEAL, "*"), ONE_LAYER),
     "hocn": _network("shda.methods.hocn:HoCN", PAPER, (BLUE, "D"), ONE_LAYER),
     "graph_self_training": _target_only(
         "shda.methods.graph_self_training:GraphSelfTraining", OURS, (BLACK, "H")

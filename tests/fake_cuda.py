@@ -292,7 +292,7 @@ def unobserved():
 
 
 def place(tensor):
-    return getattr(tensor.untyped_storage(), "place", CPU)
+    return CPU if tensor.is_mkldnn else getattr(tensor.untyped_storage(), "place", CPU)
 
 
 def tensors(tree):

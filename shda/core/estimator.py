@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import Field, dataclass, fields
+from inspect import get_annotations
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -16,6 +17,8 @@ from shda.core.problem import check_features
 from shda.errors import InputError
 
 
+@dataclass_transform(eq_default=False, kw_only_default=True)
+@dataclass(eq=False, repr=False)
 class CheckedEstimator(BaseEstimator):
     """An estimator whose settings are dataclass fields. It is fitted once it has labelled X."""
 
@@ -23,6 +26,20 @@ class CheckedEstimator(BaseEstimator):
     """The most rows that the method takes, source and target together."""
     max_width: ClassVar[int] = 100_000
     max_classes: ClassVar[int] = MAX_CLASSES
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Make each annotated class field a keyword of ``__init__``."""
+        super().__init_subclass__(**options)
+        annotated = get_annotations(cls)
+        for setting in fields(cls):
+            if setting.name in vars(cls) and setting.name not in annotated:
+                kind = type(vars(cls)[setting.name]).__name__
+                raise InputError(
+                    f"{cls.__name__}.{setting.name} would be ignored. A setting needs a type: "
+                    f"write `{setting.name}: {kind} = ...`."
+                )
+        if annotated:
+            dataclass(cls, eq=False, repr=False, kw_only=True)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "transduction_")
@@ -35,20 +52,11 @@ class CheckedEstimator(BaseEstimator):
         return np.random.default_rng(state)
 
     def _check_settings(self) -> None:
-        """Settings typed ``int`` are at least 1, and those typed ``float`` are not negative."""
         for setting in fields(self):
             value = getattr(self, setting.name)
-            least = 0 if setting.default == 0 else 1
-            if setting.type is int and not (isinstance(value, Integral) and int(value) >= least):
-                wanted = f"a whole number of at least {least}"
-            elif setting.type is float and not (
-                isinstance(value, Real) and 0 <= float(value) < math.inf
-            ):
-                wanted = "a number that is not negative"
-            else:
-                continue
-            name = type(self).__name__
-            raise InputError(f"{name}'s setting {setting.name} must be {wanted}, not {value!r}.")
+            if wanted := unmet_rule(setting, value):
+                name = f"{type(self).__name__}'s setting {setting.name}"
+                raise InputError(f"{name} must be {wanted}, not {value!r}.")
 
     def _check_rows(self, X: Any, name: str) -> Any:
         return check_features(X, name)
@@ -86,6 +94,29 @@ class CheckedEstimator(BaseEstimator):
             )
         check_columns(columns_of(X), self._columns, "the rows given to fit")
         return rows
+
+
+def unmet_rule(setting: Field[Any], value: Any) -> str:
+    """An ``int`` is at least 1 and a ``float`` at least 0, unless the setting's default is less."""
+    kind = getattr(setting.type, "__name__", setting.type)
+    default = setting.default if isinstance(setting.default, int | float) else 1
+    is_bool = isinstance(value, bool | np.bool_)
+    number = float(value) if isinstance(value, Real) and not is_bool else math.nan
+    if setting.name == "random_state":
+        seeds = Integral | np.random.Generator | np.random.RandomState | None
+        met, rule = isinstance(value, seeds), "a whole number or None"
+    elif kind == "bool":
+        met, rule = is_bool, "true or false"
+    elif kind == "int":
+        least = min(default, 1)
+        met = isinstance(value, Integral) and number >= least
+        rule = f"a whole number of at least {least}"
+    elif kind == "float":
+        met = math.isfinite(number) and (number >= 0 or default < 0)
+        rule = "a number" if default < 0 else "a number that is not negative"
+    else:
+        return ""
+    return "" if met else rule
 
 
 def width_of(X: Any) -> int | None:

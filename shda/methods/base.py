@@ -19,8 +19,7 @@ NOISE_ROWS_PER_CLASS = 100
 class Estimator(ClassifierMixin, CheckedEstimator):
     """A semi-supervised classifier of target rows, which may learn from a source domain.
 
-    A subclass is a ``@dataclass(eq=False, repr=False, kw_only=True)`` of its settings, and
-    implements ``_fit`` and ``_scores``.
+    A subclass annotates its settings as class fields, and implements ``_fit`` and ``_scores``.
 
     Attributes
     ----------

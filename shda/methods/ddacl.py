@@ -19,7 +19,6 @@ MAX_SPAN = 500
 SEPARATION_MARGIN = 0.9
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class DDACL(SoftmaxEstimator):
     """Discriminative distribution alignment with a cross-entropy loss.
 

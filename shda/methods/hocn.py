@@ -1,19 +1,15 @@
 """HoCN: one projector for two domains that have the same features."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from torch import Tensor
 
 from shda.core.problem import Problem, Run, Shared
 from shda.errors import InputError
 from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky, unit
 from shda.training.losses import cross_entropy
-from shda.training.network import Batch, Network, Pass
+from shda.training.network import Batch, Network, Output, Terms
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class HoCN(NeuralEstimator):
     """The homogeneous classification network, in which the source's class order matters.
 
@@ -39,7 +35,8 @@ class HoCN(NeuralEstimator):
     learning_rate: float = 0.001
     steps: int = 200
 
-    uses_unlabelled = False
+    labelled_only = True
+    masks_padding = True
 
     def _source(
         self, run: Run, classes: np.ndarray, width: int, shared: Shared
@@ -55,24 +52,18 @@ class HoCN(NeuralEstimator):
     def _default_source(self, n_classes: int, target_width: int) -> tuple[np.ndarray, ...]:
         return ()
 
-    def _layers(self, problem: Problem) -> dict[str, Layer]:
-        rows = np.vstack([problem.X, problem.X_source]) if len(problem.X_source) else problem.X
+    def layers(self, problem: Problem) -> dict[str, Layer]:
         return {
-            "target": Layer(rows.shape[1], self.width, rows=rows),
+            "shared": Layer(problem.X.shape[1], self.width),
             "classifier": Layer(self.width, problem.n_classes),
         }
 
-    def _target_scores(self, network: Network) -> Tensor:
-        return network.scores("classifier", unit(leaky(network.first("target"))))
+    def forward(self, network: Network, domain: str) -> Output:
+        embeddings = unit(leaky(network.first(domain)))
+        return Output(embeddings, network.scores("classifier", embeddings))
 
-    def _forward(self, network: Network, batch: Batch, step: Tensor) -> Pass:
-        embeddings = unit(leaky(network.first("target")))
-        scores = network.scores("classifier", embeddings)
-        n = batch.labelled.shape[2]
-        losses = {"L_l": cross_entropy(scores[..., :n], batch.labelled)}
+    def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
+        terms: Terms = {"L_l": (1, cross_entropy(target.scores, batch.labelled))}
         if batch.source.numel():
-            losses["L_s"] = cross_entropy(scores[..., n:], batch.source)
-        return Pass(losses, scores[..., :n], embeddings[:, :n], embeddings[:, n:])
-
-    def _loss_weights(self) -> dict[str, float]:
-        return {"L_l": 1, "L_s": self.beta}
+            terms["L_s"] = (self.beta, cross_entropy(source.scores, batch.source))
+        return terms

@@ -1,7 +1,5 @@
 """JMEA: joint mean embedding alignment."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor
 
@@ -9,11 +7,10 @@ from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky
 from shda.training.losses import averaging, cross_entropy, squared_distance, with_marginal
-from shda.training.network import Batch, Network, Pass
+from shda.training.network import Batch, Network, Output, Terms
 from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project, projector_layers
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class JMEA(NeuralEstimator):
     """STN's projectors under two classifiers, which pick confident rows for the alignment.
 
@@ -27,7 +24,7 @@ class JMEA(NeuralEstimator):
     width : int
         Width of the common space.
     rho, between, within, target_weight : float
-        The weights in the objective above.
+        The weights in the objective above. With C > 10 classes, ρ is multiplied by 10 / C.
     head_start : float
         Step r uses the share (r + head_start) / steps of the unlabelled rows.
     tau, learning_rate, steps
@@ -53,52 +50,53 @@ class JMEA(NeuralEstimator):
 
     max_rows = MAX_ROWS
     max_width = MAX_WIDTH
+    masks_padding = True
 
-    def _layers(self, problem: Problem) -> dict[str, Layer]:
+    def layers(self, problem: Problem) -> dict[str, Layer]:
         return projector_layers(problem, self.width) | {
             "transfer_classifier": Layer(self.width, problem.n_classes),
             "classifier": Layer(self.width, problem.n_classes, sigma=0.02),
         }
 
-    def _target_scores(self, network: Network) -> Tensor:
-        return leaky(network.scores("classifier", project(network, "target")))
+    def forward(self, network: Network, domain: str) -> Output:
+        embeddings = project(network, domain)
+        return Output(embeddings, leaky(network.scores("classifier", embeddings)))
 
-    def _forward(self, network: Network, batch: Batch, step: Tensor) -> Pass:
-        source, target = project(network, "source"), project(network, "target")
-        f_source = leaky(network.scores("transfer_classifier", source))
-        f = leaky(network.scores("transfer_classifier", target))
-        h = leaky(network.scores("classifier", target))
-
-        labelled = with_marginal(batch.labelled)
-        chosen_by_f, chosen_by_h = self._choose(f, batch, step), self._choose(h, batch, step)
-        # The 1 added to each class's weight shrinks its mean towards 0, as in the authors' code.
-        n_chosen, class_weights = chosen_by_f.sum(dim=2, keepdim=True).tensor_split([1], dim=1)
-        unlabelled = chosen_by_f / torch.cat([n_chosen.clamp(min=1), 1 + class_weights], dim=1)
-        weights = [averaging(labelled + chosen_by_h), averaging(labelled) - unlabelled]
-        target_means, gaps = (torch.cat(weights, dim=1) @ target).chunk(2, dim=1)
-
-        losses = {
-            "L_f": cross_entropy(torch.cat([f_source, f], dim=2), batch.supervised),
-            "L_h": cross_entropy(h, batch.labelled),
-            "D_I": squared_distance(batch.source_averaging @ source, target_means),
-            "D_II": gaps.square().sum(dim=(1, 2)) * (n_chosen.flatten() > 0),
+    def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
+        f_source = leaky(network.scores("transfer_classifier", source.embeddings))
+        f, h = leaky(network.scores("transfer_classifier", target.embeddings)), target.scores
+        source_means = batch.source_means(source.embeddings)
+        between = between_domains(source_means, target.embeddings, self._choose(h, batch), batch)
+        within = within_target(target.embeddings, self._choose(f, batch), batch)
+        rho = self.rho * batch.class_factor
+        return {
+            "L_f": (1, cross_entropy(torch.cat([f_source, f], dim=2), batch.supervised)),
+            "L_h": (self.target_weight, cross_entropy(h, batch.labelled)),
+            "D_I": (rho * self.between, between),
+            "D_II": (rho * self.within, within),
         }
-        return Pass(losses, h, target, source)
 
-    def _choose(self, scores: Tensor, batch: Batch, step: Tensor) -> Tensor:
+    def _choose(self, scores: Tensor, batch: Batch) -> Tensor:
         """The membership of the most confident unlabelled rows: a mask, then ramped soft labels."""
         probabilities = scores.softmax(dim=1)
         confidence = probabilities.detach().amax(dim=1, keepdim=True) * batch.unlabelled
         rank = confidence.argsort(dim=2, descending=True, stable=True).argsort(dim=2)
         n_unlabelled = batch.unlabelled.sum(dim=2, keepdim=True).double()
-        quota = n_unlabelled * (step + self.head_start) // self.steps
+        quota = n_unlabelled * (batch.step + self.head_start) // self.steps
         chosen = (rank < quota) * batch.unlabelled
-        return with_marginal(step / self.steps * chosen * probabilities, chosen)
+        return with_marginal(batch.progress * chosen * probabilities, chosen)
 
-    def _loss_weights(self) -> dict[str, float]:
-        return {
-            "L_f": 1,
-            "L_h": self.target_weight,
-            "D_I": self.rho * self.between,
-            "D_II": self.rho * self.within,
-        }
+
+def between_domains(source_means: Tensor, target: Tensor, chosen: Tensor, batch: Batch) -> Tensor:
+    """D_I: the source's means against those of the labelled and the chosen target rows."""
+    membership = with_marginal(batch.labelled) + chosen
+    return squared_distance(source_means, averaging(membership) @ target)
+
+
+def within_target(target: Tensor, chosen: Tensor, batch: Batch) -> Tensor:
+    """D_II: the labelled rows' means against the chosen rows', or 0 if none is chosen."""
+    n_chosen, class_weights = chosen.sum(dim=2, keepdim=True).tensor_split([1], dim=1)
+    # The 1 added to each class's weight shrinks its mean towards 0, as in the authors' code.
+    totals = torch.cat([n_chosen.clamp(min=1), 1 + class_weights], dim=1)
+    gaps = (averaging(with_marginal(batch.labelled)) - chosen / totals) @ target
+    return gaps.square().sum(dim=(1, 2)) * (n_chosen.flatten() > 0)

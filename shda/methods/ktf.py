@@ -1,20 +1,18 @@
 """KTF: the knowledge transfer framework, whose source lies directly in the common space."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from torch import Tensor
+import torch
 
 from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky, unit
-from shda.training.losses import cross_entropy, squared_distance
-from shda.training.network import Batch, Network, Pass
+from shda.training.losses import class_factor, cross_entropy, squared_distance
+from shda.training.network import Batch, Network, Output, Terms
+from shda.training.optimisers import Adam, Optimiser
 
 COMMON_WIDTH = 256
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class KTF(NeuralEstimator):
     """Projects the target into the source's own space, and aligns the two there.
 
@@ -28,7 +26,8 @@ class KTF(NeuralEstimator):
     beta, mu : float
         Weights of the source's risk and of the alignment.
     tau, learning_rate, steps
-        The weight penalty, and Adam's rate and number of updates.
+        The weight penalty, and Adam's rate and number of updates. The classifier's penalty is a
+        sum over the classes, so with C > 10 classes τ is multiplied by 10 / C.
 
     See ``NeuralEstimator`` for the seed, device, precision and records.
     """
@@ -40,30 +39,29 @@ class KTF(NeuralEstimator):
     steps: int = 600
 
     max_width = 20_000
+    masks_padding = True
 
     def _default_source(self, n_classes: int, target_width: int) -> tuple[np.ndarray, ...]:
         return self._noise_source(n_classes, COMMON_WIDTH)
 
-    def _layers(self, problem: Problem) -> dict[str, Layer]:
+    def layers(self, problem: Problem) -> dict[str, Layer]:
         width = problem.X_source.shape[1]
         return {
-            "target": Layer(problem.X.shape[1], width, rows=problem.X),
+            "target": Layer(problem.X.shape[1], width),
             "classifier": Layer(width, problem.n_classes),
         }
 
-    def _target_scores(self, network: Network) -> Tensor:
-        return network.scores("classifier", unit(leaky(network.first("target"))))
+    def optimiser(self, device: torch.device) -> Optimiser:
+        return Adam(self.learning_rate, self.tau * class_factor(len(self.classes_)), device)
 
-    def _forward(self, network: Network, batch: Batch, step: Tensor) -> Pass:
-        target = unit(leaky(network.first("target")))
-        scores = network.scores("classifier", target)
-        means = batch.soft_target_means(target, scores.softmax(dim=1))
-        losses = {
-            "L_l": cross_entropy(scores, batch.labelled),
-            "L_s": cross_entropy(network.scores("classifier", batch.source_rows), batch.source),
-            "L_st": squared_distance(batch.source_row_means, means) / means.shape[1],
+    def forward(self, network: Network, domain: str) -> Output:
+        z = network.rows(domain) if domain == "source" else unit(leaky(network.first(domain)))
+        return Output(z, network.scores("classifier", z))
+
+    def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
+        means = batch.target_means(target.embeddings, target.scores.softmax(dim=1))
+        return {
+            "L_l": (1, cross_entropy(target.scores, batch.labelled)),
+            "L_s": (self.beta, cross_entropy(source.scores, batch.source)),
+            "L_st": (self.mu, squared_distance(batch.source_row_means, means) / means.shape[1]),
         }
-        return Pass(losses, scores, target, batch.source_rows)
-
-    def _loss_weights(self) -> dict[str, float]:
-        return {"L_l": 1, "L_s": self.beta, "L_st": self.mu}

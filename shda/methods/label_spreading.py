@@ -1,7 +1,5 @@
 """LabelSpreading: scikit-learn's graph method, as a control that needs no source."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from sklearn import semi_supervised
 from sklearn.neighbors import NearestNeighbors
@@ -11,7 +9,6 @@ from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class LabelSpreading(SoftmaxEstimator):
     """Spread the labels over the nearest-neighbour graph of the unit rows.
 

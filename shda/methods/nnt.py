@@ -1,17 +1,12 @@
 """NNt: a small network on the labelled target rows."""
 
-from dataclasses import dataclass
-
-from torch import Tensor
-
 from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky
 from shda.training.losses import cross_entropy
-from shda.training.network import Batch, Network, Pass
+from shda.training.network import Batch, Network, Output, Terms
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class NNt(NeuralEstimator):
     """One leaky hidden layer and a softmax, fitted to the labelled target rows alone.
 
@@ -33,22 +28,18 @@ class NNt(NeuralEstimator):
     steps: int = 100
 
     uses_source = False
-    uses_unlabelled = False
+    labelled_only = True
     max_rows = 2_000_000
 
-    def _layers(self, problem: Problem) -> dict[str, Layer]:
+    def layers(self, problem: Problem) -> dict[str, Layer]:
         return {
-            "target": Layer(problem.X.shape[1], self.width, rows=problem.X),
+            "target": Layer(problem.X.shape[1], self.width),
             "classifier": Layer(self.width, problem.n_classes),
         }
 
-    def _target_scores(self, network: Network) -> Tensor:
-        return network.scores("classifier", leaky(network.first("target")))
+    def forward(self, network: Network, domain: str) -> Output:
+        hidden = leaky(network.first(domain))
+        return Output(hidden, network.scores("classifier", hidden))
 
-    def _forward(self, network: Network, batch: Batch, step: Tensor) -> Pass:
-        hidden = leaky(network.first("target"))
-        scores = network.scores("classifier", hidden)
-        return Pass({"L_l": cross_entropy(scores, batch.labelled)}, scores, hidden)
-
-    def _loss_weights(self) -> dict[str, float]:
-        return {"L_l": 1}
+    def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
+        return {"L_l": (1, cross_entropy(target.scores, batch.labelled))}

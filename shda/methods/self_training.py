@@ -1,7 +1,6 @@
 """SelfTraining: scikit-learn's self-training, as a control that needs no source."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +10,6 @@ from shda.core.problem import Problem, Shared
 from shda.methods.base import SoftmaxEstimator
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class SelfTraining(SoftmaxEstimator):
     """Logistic regression on unit rows that adopts its most confident predictions as labels.
 

@@ -1,19 +1,15 @@
 """STN: the soft transfer network."""
 
-from dataclasses import dataclass
-
 import torch
-from torch import Tensor
 
 from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky
 from shda.training.losses import cross_entropy, squared_distance
-from shda.training.network import Batch, Network, Pass
+from shda.training.network import Batch, Network, Output, Terms
 from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project, projector_layers
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class STN(NeuralEstimator):
     """Projects both domains into one space, and aligns their means through soft labels.
 
@@ -26,7 +22,7 @@ class STN(NeuralEstimator):
     width : int
         Width of the common space.
     beta : float
-        Weight of the alignment.
+        Weight of the alignment. With C > 10 classes it is multiplied by 10 / C.
     tau, learning_rate, steps
         The weight penalty, and Adam's rate and number of updates.
 
@@ -46,26 +42,22 @@ class STN(NeuralEstimator):
 
     max_rows = MAX_ROWS
     max_width = MAX_WIDTH
+    masks_padding = True
 
-    def _layers(self, problem: Problem) -> dict[str, Layer]:
+    def layers(self, problem: Problem) -> dict[str, Layer]:
         classifier = Layer(self.width, problem.n_classes)
         return projector_layers(problem, self.width) | {"classifier": classifier}
 
-    def _target_scores(self, network: Network) -> Tensor:
-        return leaky(network.scores("classifier", project(network, "target")))
+    def forward(self, network: Network, domain: str) -> Output:
+        embeddings = project(network, domain)
+        return Output(embeddings, leaky(network.scores("classifier", embeddings)))
 
-    def _forward(self, network: Network, batch: Batch, step: Tensor) -> Pass:
-        source, target = project(network, "source"), project(network, "target")
-        source_scores = leaky(network.scores("classifier", source))
-        scores = leaky(network.scores("classifier", target))
-        soft_labels = step / self.steps * scores.softmax(dim=1)
-        losses = {
-            "L_cls": cross_entropy(torch.cat([source_scores, scores], dim=2), batch.supervised),
-            "D": squared_distance(
-                batch.source_averaging @ source, batch.soft_target_means(target, soft_labels)
-            ),
+    def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
+        scores = torch.cat([source.scores, target.scores], dim=2)
+        soft_labels = batch.progress * target.scores.softmax(dim=1)
+        source_means = batch.source_means(source.embeddings)
+        target_means = batch.target_means(target.embeddings, soft_labels)
+        return {
+            "L_cls": (1, cross_entropy(scores, batch.supervised)),
+            "D": (self.beta * batch.class_factor, squared_distance(source_means, target_means)),
         }
-        return Pass(losses, scores, target, source)
-
-    def _loss_weights(self) -> dict[str, float]:
-        return {"L_cls": 1, "D": self.beta}

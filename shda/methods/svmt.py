@@ -1,7 +1,5 @@
 """SVMt: a linear SVM on the labelled target rows."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from sklearn.svm import SVC
 
@@ -10,7 +8,6 @@ from shda.methods.base import Estimator
 from shda.methods.votes import pairwise_votes
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class SVMt(Estimator):
     """A one-versus-one linear SVM that sees neither the source nor the unlabelled rows.
 

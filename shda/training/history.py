@@ -2,13 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from shda.core.problem import Problem
-from shda.training.network import Pass
+from shda.training.network import Output, Terms
+
+
+class Pass(NamedTuple):
+    """What one step computes."""
+
+    terms: Terms
+    source: Output
+    target: Output
 
 
 @dataclass(frozen=True)
@@ -48,21 +57,23 @@ class Recorder:
     def record(self, step: int, result: Pass) -> None:
         if step not in self.steps:
             return
-        for name, value in result.losses.items():
+        for name, (_, value) in result.terms.items():
             self.losses.setdefault(name, []).append(value.clone())
-        self.predictions.append(result.scores.max(dim=1).indices.short())
+        self.predictions.append(result.target.scores.max(dim=1).indices.short())
         if step in self.embed_at:
-            self.embeddings[step] = result.embeddings.clone()
-            if result.source_embeddings is not None:
-                self.source_embeddings[step] = result.source_embeddings.clone()
+            self.embeddings[step] = result.target.embeddings.clone()
+            if result.source.embeddings.numel():
+                self.source_embeddings[step] = result.source.embeddings.clone()
 
-    def history(self, run: int, problem: Problem, classes: np.ndarray) -> History:
+    def history(self, run: int, problem: Problem, classes: np.ndarray) -> History | None:
+        if not self.steps:
+            return None
+
         def over_steps(values: list[Tensor]) -> np.ndarray:
             return torch.stack(values)[:, run].cpu().numpy()
 
         def rows(stacks: dict[int, Tensor], n: int) -> dict[int, np.ndarray]:
-            # Rows that all runs share are kept once.
-            return {step: Z[run % len(Z), :n].cpu().numpy() for step, Z in stacks.items()}
+            return {step: Z[run, :n].cpu().numpy() for step, Z in stacks.items()}
 
         return History(
             np.array(sorted(self.steps)),

@@ -14,11 +14,10 @@ SLOPE = 0.2
 
 @dataclass(frozen=True)
 class Layer:
-    """An affine layer. A first layer names the fixed ``rows`` that it is trained on."""
+    """An affine layer, whose weights and biases start with deviation ``sigma``."""
 
     inputs: int
     outputs: int
-    rows: np.ndarray | None = None
     sigma: float = 0.01
     truncated: bool = True
 
@@ -42,17 +41,36 @@ def stack_rows(matrices: Sequence[np.ndarray], device: torch.device) -> Tensor:
 
 
 def product(left: Tensor, right: Tensor, dtype: torch.dtype, out: Tensor | None = None) -> Tensor:
-    """Multiply stacks of matrices in ``dtype``, and return float32."""
-    left = left.to(dtype).expand(len(right), -1, -1)
-    if dtype == torch.float32:
+    """Multiply stacks of matrices in ``dtype``."""
+    left, right = left.to(dtype).expand(len(right), -1, -1), right.to(dtype)
+    if out is None or out.dtype == dtype:
         return torch.bmm(left, right, out=out)
-    result = torch.bmm(left, right.to(dtype))
-    return result.float() if out is None else out.copy_(result)
+    return out.copy_(torch.bmm(left, right))
+
+
+class _Scores(torch.autograd.Function):
+    """Autograd would hand the embeddings a transposed gradient, which slows every later pass."""
+
+    @staticmethod
+    def forward(context: Any, embeddings: Tensor, weight: Tensor) -> Tensor:
+        context.save_for_backward(embeddings, weight)
+        return torch.bmm(weight.mT, embeddings.mT)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor]:
+        embeddings, weight = context.saved_tensors
+        by_embeddings = gradient.mT @ weight.mT if context.needs_input_grad[0] else None
+        return by_embeddings, torch.bmm(gradient, embeddings).mT
+
+
+def linear_scores(embeddings: Tensor, weight: Tensor) -> Tensor:
+    """Multiply (runs, rows, width) by (runs, width, classes), into (runs, classes, rows)."""
+    return _Scores.apply(embeddings, weight)
 
 
 def leaky(values: Tensor) -> Tensor:
-    """Apply max(a, 0.2·a) in place, so ``values`` must be a fresh result."""
-    return torch.nn.functional.leaky_relu_(values, SLOPE)
+    """Return max(a, 0.2·a)."""
+    return torch.nn.functional.leaky_relu(values, SLOPE)
 
 
 class _Unit(torch.autograd.Function):

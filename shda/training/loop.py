@@ -6,10 +6,13 @@ import torch
 from torch import Tensor
 
 from shda.core.device import flush_denormals
-from shda.training.history import Recorder
+from shda.core.problem import Problem
+from shda.core.progress import progress
+from shda.errors import InputError
+from shda.training.checks import check_independence
+from shda.training.history import Pass, Recorder
 from shda.training.inputs import input_product
-from shda.training.layers import Layer
-from shda.training.network import Network, Pass
+from shda.training.network import FIRST_LAYERS, Batch, Network, Terms, rows_of
 from shda.training.optimisers import Optimiser
 
 EAGER_STEPS = 3
@@ -21,65 +24,83 @@ class Trainer:
 
     def __init__(
         self,
-        layers: Sequence[dict[str, Layer]],
+        problems: Sequence[Problem],
         initial: dict[str, Tensor],
         optimiser: Optimiser,
+        steps: int,
         dtype: torch.dtype,
     ) -> None:
-        self.optimiser = optimiser
-        weights = {name: values[:, :-1].contiguous() for name, values in initial.items()}
+        self.optimiser, self.batch = optimiser, Batch(problems, optimiser.count, steps)
+        # `contiguous` would leave a stack of one with a stride that costs each product a copy.
+        weights = {
+            name: values[:, :-1].clone(memory_format=torch.contiguous_format)
+            for name, values in initial.items()
+        }
         biases = {name: values[:, -1:].clone() for name, values in initial.items()}
-        self.inputs = {}
-        for name in initial:
-            if rows := [X for run in layers if (X := run[name].rows) is not None]:
-                self.inputs[name] = input_product(rows, weights.pop(name), optimiser, dtype)
+        self.inputs = {
+            name: input_product(
+                [rows_of(problem, name) for problem in problems],
+                weights.pop(name),
+                optimiser,
+                dtype,
+            )
+            for name in initial
+            if name in FIRST_LAYERS
+        }
         self.update_weights = optimiser.group(list(weights.values()))
         self.update_biases = optimiser.group(list(biases.values()), are_biases=True)
         products = {name: product.output for name, product in self.inputs.items()}
-        self.network = Network(weights, biases, products, dtype)
+        self.network = Network(
+            weights, biases, products, self.batch.rows, len(problems[0].X), dtype
+        )
         self.leaves = [*weights.values(), *biases.values(), *products.values()]
         for leaf in self.leaves:
             leaf.requires_grad_()
 
     def train(
-        self,
-        forward: Callable[[Network, Tensor], Pass],
-        loss_weights: dict[str, float],
-        steps: int,
-        recorder: Recorder,
+        self, forward: Callable[[Network, Batch], Pass], recorder: Recorder
     ) -> dict[str, Tensor]:
-        """Make ``steps`` updates, and return the layers in the form of ``initial``.
+        """Make the updates, and return the layers in the form of ``initial``.
 
-        ``forward`` gets the number of updates made so far. Its pass before update k + 1 is the
-        record of step k.
+        The pass before update k + 1 is the record of step k.
         """
+        network, batch, steps = self.network, self.batch, self.batch.steps
 
         def step() -> Pass:
-            result = forward(self.network, self.optimiser.count)
-            self._descend(result.losses, loss_weights)
+            result = forward(network, batch)
+            self._descend(result.terms)
             return result
 
         # Freeing one large block makes glibc keep smaller ones, instead of returning each
         # step's temporaries to the system and faulting them in again.
         torch.empty(31 * 2**20, dtype=torch.uint8)
-        on_cuda = self.optimiser.count.is_cuda
         with flush_denormals(), torch.enable_grad():
-            results = replayed(step, steps) if on_cuda else (step() for _ in range(steps))
-            for done, result in enumerate(results):
+            if len(batch.labelled) > 1:
+                # Halfway, so that no ramp hides a term.
+                batch.step.fill_(steps / 2)
+                check_independence(forward(network, batch).terms, self.leaves)
+                batch.step.zero_()
+                batch.past.clear()
+            results = (
+                replayed(step, steps) if batch.step.is_cuda else (step() for _ in range(steps))
+            )
+            for done, result in enumerate(progress(results, steps, "step")):
                 recorder.record(done, result)
         with torch.no_grad():
             if steps in recorder.steps:
-                recorder.record(steps, forward(self.network, self.optimiser.count))
-            weights = self.network.weights | {n: p.weight() for n, p in self.inputs.items()}
+                recorder.record(steps, forward(network, batch))
+            weights = network.weights | {name: one.weight() for name, one in self.inputs.items()}
             return {
                 name: torch.cat([weights[name], bias], dim=1)
-                for name, bias in self.network.biases.items()
+                for name, bias in network.biases.items()
             }
 
-    def _descend(self, losses: dict[str, Tensor], loss_weights: dict[str, float]) -> None:
+    def _descend(self, terms: Terms) -> None:
         # The runs share no weight, so the gradient of their sum is each run's own gradient.
-        terms = [loss_weights[name] * value for name, value in losses.items()]
-        gradients = iter(torch.autograd.grad(torch.stack(terms).sum(), self.leaves))
+        total = torch.stack([weight * value for weight, value in terms.values()]).sum()
+        if not total.requires_grad:
+            raise InputError("No term of the objective depends on the network's weights.")
+        gradients = iter(torch.autograd.grad(total, self.leaves, materialize_grads=True))
         with torch.no_grad():
             self.optimiser.begin_update()
             self.update_weights([next(gradients) for _ in self.network.weights])

@@ -8,6 +8,17 @@ Embeddings are (runs, rows, width).
 import torch
 from torch import Tensor
 
+PAPER_CLASSES = 10
+
+
+def class_factor(n_classes: int) -> float:
+    """Keeps a sum over classes from outweighing the mean cross-entropies.
+
+    The papers set their weights for at most ten classes. With more, such a sum collapses the
+    embedding.
+    """
+    return min(1, PAPER_CLASSES / n_classes)
+
 
 def count(membership: Tensor) -> Tensor:
     return membership.sum(dim=(1, 2))
@@ -16,6 +27,11 @@ def count(membership: Tensor) -> Tensor:
 def cross_entropy(scores: Tensor, membership: Tensor) -> Tensor:
     """The mean cross-entropy of the rows that have a class."""
     return -(scores.log_softmax(dim=1) * membership).sum(dim=(1, 2)) / count(membership)
+
+
+def hard_labels(scores: Tensor) -> Tensor:
+    """The one-hot membership of each row's best class. It has no gradient."""
+    return torch.zeros_like(scores).scatter_(1, scores.detach().max(dim=1, keepdim=True).indices, 1)
 
 
 def averaging(membership: Tensor) -> Tensor:

@@ -1,9 +1,10 @@
 """The two-layer projectors that STN, SSAN and JMEA give each domain."""
 
 from torch import Tensor
+from torch.nn.functional import leaky_relu_
 
 from shda.core.problem import Problem
-from shda.training.layers import Layer, leaky, unit
+from shda.training.layers import SLOPE, Layer, unit
 from shda.training.network import Network
 
 MAX_ROWS = 100_000
@@ -16,11 +17,13 @@ def projector_layers(problem: Problem, width: int) -> dict[str, Layer]:
     layers = {}
     for domain, X in [("source", problem.X_source), ("target", problem.X)]:
         hidden = (X.shape[1] + width) // 2
-        layers[domain] = Layer(X.shape[1], hidden, rows=X)
+        layers[domain] = Layer(X.shape[1], hidden)
         layers[f"{domain}_2"] = Layer(hidden, width)
     return layers
 
 
 def project(network: Network, domain: str) -> Tensor:
     """Map a domain's rows to unit vectors in the common space."""
-    return unit(leaky(network.hidden(f"{domain}_2", leaky(network.first(domain)))))
+    # The next product would round the hidden layer anyway, so it stays in that precision.
+    hidden = leaky_relu_(network.first(domain, network.dtype), SLOPE)
+    return unit(leaky_relu_(network.linear(f"{domain}_2", hidden), SLOPE))

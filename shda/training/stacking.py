@@ -10,15 +10,18 @@ from shda.training.layers import Layer
 CPU_STACK_BYTES = 32 * 2**20
 """On a CPU, stacking only saves call overhead, and costs more once a stack outgrows the cache."""
 GPU_HEADROOM = 0.6
+PER_WEIGHT, PER_ACTIVATION, PER_SCORE = 6, 7, 8
+"""The numbers that a step holds for each. A score has memberships and soft labels beside it."""
 
 
 def run_bytes(problem: Problem, layers: dict[str, Layer]) -> int:
     """Estimate one run's memory: weights with their gradients and moments, and activations."""
-    floats = problem.X_source.size
-    for layer in layers.values():
-        floats += 6 * layer.inputs * layer.outputs
-        if layer.rows is not None:
-            floats += len(layer.rows) * (layer.inputs + 8 * layer.outputs)
+    rows = {"source": len(problem.X_source), "target": len(problem.X)}
+    floats = problem.X_source.size + problem.X.size
+    floats += PER_SCORE * sum(rows.values()) * problem.n_classes
+    for name, layer in layers.items():
+        n_rows = rows.get(name.partition("_")[0], sum(rows.values()))
+        floats += (PER_WEIGHT * layer.inputs + PER_ACTIVATION * n_rows) * layer.outputs
     return 4 * floats
 
 
@@ -31,12 +34,13 @@ def memory_budget(device: torch.device) -> float:
 
 
 def stacks(
-    problems: Sequence[Problem], layers: Sequence[dict[str, Layer]], budget: float
+    problems: Sequence[Problem], layers: Sequence[dict[str, Layer]], budget: float, padded: bool
 ) -> Iterator[list[int]]:
-    """Yield the indices of the runs in each stack."""
+    """Yield the indices of the runs in each stack. Sources may differ in length if ``padded``."""
     groups: dict[Hashable, list[int]] = {}
     for index, problem in enumerate(problems):
-        shape = (problem.X.shape, problem.X_source.shape[1], problem.n_classes)
+        source = problem.X_source.shape[1] if padded else problem.X_source.shape
+        shape = (problem.X.shape, source, problem.n_classes, *layers[index].items())
         groups.setdefault(shape, []).append(index)
     for group in groups.values():
         largest = max(run_bytes(problems[index], layers[index]) for index in group)

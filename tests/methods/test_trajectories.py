@@ -50,7 +50,7 @@ def test_scores_match_the_authors(name, form, reference, monkeypatch):
     monkeypatch.setattr(Adam, "begin_update", begin_tensorflow_update)
     if form == "sparse":
         monkeypatch.setattr(inputs, "SPARSE_FROM", 0)
-        monkeypatch.setattr(inputs, "SPARSE_COST", 0)
+        monkeypatch.setitem(inputs.SPARSE_COST, torch.float32, 0)
 
     X = np.vstack([given["X_labelled"], given["X_unlabelled"]])
     y = np.concatenate([given["y_labelled"], np.full(len(given["X_unlabelled"]), -1)])

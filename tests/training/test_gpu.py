@@ -8,6 +8,9 @@ import shda
 import shda.universal
 from shda import InputError, Run, fit_many
 from shda.core.device import resolve_device, resolve_precision, usable_gpus
+from shda.core.problem import Problem
+from shda.training import stacking
+from shda.training.stacking import run_bytes
 from tests.fake_cuda import fake_cuda
 from tests.problems import blobs, hide
 
@@ -25,6 +28,7 @@ BROKEN = {"driver.*too old": {"old_driver": True}, "no kernel image": {"capabili
         ("SSAN", "float32", 3),
         ("JMEA", "float32", 3),
         ("KTF", "bfloat16", 3),
+        ("NAF", "float32", 3),
         ("HoCN", "float32", 3),
     ],
 )
@@ -57,6 +61,46 @@ def test_a_universal_network_gives_the_same_on_a_gpu(name):
     assert gpu.peak > X.nbytes
     with fake_cuda(count=0):
         np.testing.assert_allclose(on_gpu, scores(), atol=1e-5)
+
+
+def peak_and_estimate(name, n_classes, width):
+    rng = np.random.default_rng(0)
+    y, y_source = np.arange(3 * n_classes) % n_classes, np.arange(2 * n_classes) % n_classes
+    rows, source = rng.random((len(y), width)), rng.random((len(y_source), width))
+    model = getattr(shda, name)(steps=1, precision="float32", device="cuda")
+    with fake_cuda() as gpu:
+        model.fit(rows, np.where(np.arange(len(y)) < n_classes, y, -1), source, y_source)
+    problem = Problem(rows, y, n_classes, source, y_source)
+    return gpu.peak, run_bytes(problem, model.layers(problem))
+
+
+@pytest.mark.parametrize(
+    "case", [("JMEA", 500, 8), ("SSAN", 500, 8), ("KTF", 500, 8), ("STN", 30, 500)], ids=str
+)
+def test_the_memory_estimate_is_near_the_peak(case):
+    peak, estimate = peak_and_estimate(*case)
+    assert stacking.GPU_HEADROOM * peak < 0.75 * estimate < 2 * peak
+
+
+def test_a_stack_that_does_not_fit_is_split_and_a_single_run_is_explained(monkeypatch):
+    model = shda.STN(steps=2, precision="float32")
+    with fake_cuda() as gpu:
+        whole = fit_many(model, RUNS)
+    monkeypatch.setattr(stacking, "GPU_HEADROOM", 100)
+    with fake_cuda(total=gpu.peak // 2):
+        for ours, theirs in zip(fit_many(model, RUNS), whole, strict=True):
+            np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-5)
+    with (
+        fake_cuda(total=gpu.peak // 10),
+        pytest.raises(MemoryError, match="One run of STN needs about .* GB.* on cuda") as caught,
+    ):
+        fit_many(model, RUNS)
+    assert isinstance(caught.value, InputError)
+
+
+def test_a_run_too_large_for_the_host_is_explained():
+    with pytest.raises(MemoryError, match="One run of NNt .* on cpu"):
+        shda.NNt(width=10**15, device="cpu").fit(X, TRUTH)
 
 
 @pytest.mark.parametrize("cause", BROKEN)

@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 
 import shda
 from shda import Run, fit_many
+from shda.core import progress
 from shda.data import subsets
 from shda.data.domain import Domain
 from shda.data.splits import draw_split
 from shda.training import inputs, layers, loop
-from shda.training.optimisers import Nesterov
+from shda.training.optimisers import Adam, Nesterov
 from tests import reference as data
 from tests.problems import blobs, hide
 
-NETWORKS = ["NNt", "STN", "SSAN", "JMEA", "KTF", "HoCN"]
+NETWORKS = ["NNt", "STN", "SSAN", "JMEA", "KTF", "NAF", "HoCN"]
 X, TRUTH = blobs()
 RUNS = [Run(X, hide(TRUTH, n), *blobs([4 * n, 9, 6], seed=n), random_state=n) for n in (1, 2, 3)]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -48,11 +49,15 @@ def test_a_padded_stack_equals_single_runs(name):
         ("SSAN", inputs.SampleSpaceProduct),
     ],
 )
-def test_each_form_of_the_first_layer_equals_the_plain_one(name, form, monkeypatch):
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("bfloat16", 0.05)])
+def test_each_form_of_the_first_layer_equals_the_plain_one(
+    name, form, precision, tolerance, monkeypatch
+):
+    monkeypatch.setattr(inputs, "TILE_BYTES", 200)
     monkeypatch.setattr(loop, "input_product", inputs.DenseProduct)
     plain = scores(network(name))
     monkeypatch.setattr(loop, "input_product", form)
-    assert_close(scores(network(name)), plain)
+    assert_close(scores(network(name, precision=precision)), plain, tolerance)
 
 
 @given(st.integers(1, 9), st.integers(1, 2100), st.floats(0, 1))
@@ -61,13 +66,51 @@ def test_the_sparse_product(rows, width, density):
     left = (rng.random((rows, width)) * (rng.random((rows, width)) < density)).astype(np.float32)
     right = torch.tensor(rng.random((width, 5), dtype=np.float32))
     torch.testing.assert_close(
-        inputs.SparseMatrix(left) @ right, torch.tensor(left) @ right, rtol=1e-4, atol=1e-5
+        inputs.SparseMatrix(left, torch.float32) @ right,
+        torch.tensor(left) @ right,
+        rtol=1e-4,
+        atol=1e-5,
     )
 
 
 def test_the_gradient_of_unit_rows():
     values = torch.randn(2, 3, 4, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
     assert torch.autograd.gradcheck(layers.unit, values.requires_grad_())
+
+
+def test_the_gradient_of_scores():
+    torch.manual_seed(0)
+    values = [torch.randn(2, *shape).double().requires_grad_() for shape in [(5, 4), (4, 3)]]
+    assert torch.autograd.gradcheck(layers.linear_scores, values)
+
+
+@pytest.mark.parametrize("are_biases", [False, True])
+def test_the_optimisers_take_the_textbook_steps(are_biases):
+    cpu, gradients = torch.device("cpu"), [0.3, -0.1, 0.2]
+    ours = [torch.ones(1), torch.ones(1)]
+    for optimiser, value in zip(
+        [Adam(0.1, 0.5, cpu), Nesterov(0.1, 0.5, 3, 0, cpu)], ours, strict=True
+    ):
+        update = optimiser.group([value], are_biases)
+        for gradient in gradients:
+            optimiser.begin_update()
+            update([torch.tensor([gradient])])
+    adam, nesterov, mean, square, speed = 1, 1, 0, 0, 0
+    for k, gradient in enumerate(gradients, start=1):
+        g = gradient + (0 if are_biases else 0.5 * adam)
+        mean, square = 0.9 * mean + 0.1 * g, 0.999 * square + 0.001 * g**2
+        adam -= 0.1 * mean / (1 - 0.9**k) / (square / (1 - 0.999**k)) ** 0.5
+        g = gradient + 0.5 * nesterov
+        speed = 0.9 * speed + g
+        nesterov -= 0.1 * (g + 0.9 * speed)
+    assert [value.item() for value in ours] == pytest.approx([adam, nesterov], rel=1e-5)
+
+
+def test_a_long_fit_logs_its_progress(monkeypatch, caplog):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", -1)
+    with caplog.at_level("INFO", "shda"):
+        scores(network("NNt", steps=2), RUNS[:1])
+    assert "step 2 of 2" in caplog.messages
 
 
 def test_initial_weights_are_a_normal_cut_at_two_deviations():
@@ -85,18 +128,6 @@ def test_the_cooldown(cooldown, last):
     assert rates == pytest.approx([1] * 6 + last)
 
 
-@pytest.mark.parametrize(
-    ("name", "term"),
-    [
-        *[("STN", "beta"), ("STN", "tau"), ("HoCN", "beta"), ("KTF", "beta"), ("KTF", "mu")],
-        *[("SSAN", "alpha"), ("SSAN", "beta"), ("SSAN", "gamma")],
-        *[("JMEA", "between"), ("JMEA", "within"), ("JMEA", "target_weight")],
-    ],
-)
-def test_each_loss_term_matters(name, term):
-    assert not np.allclose(scores(network(name, **{term: 0})), scores(network(name)), rtol=1e-4)
-
-
 def test_a_record_is_the_state_after_that_many_updates():
     models = fit_many(network("KTF", record_every=4, embed_at=[10]), RUNS)
     shorter = fit_many(network("KTF", steps=4, record_every=4), RUNS)
@@ -107,20 +138,6 @@ def test_a_record_is_the_state_after_that_many_updates():
         assert history.losses["L_st"][0] == pytest.approx(short.history_.losses["L_st"][0])
         assert len(history.source_embeddings[10]) == len(run.X_source)
         np.testing.assert_allclose(np.linalg.norm(history.embeddings[10], axis=1), 1, rtol=1e-5)
-
-
-def test_a_stack_that_does_not_fit_is_split(monkeypatch):
-    whole, train, sizes = scores(network("STN")), shda.STN._train, []
-
-    def train_one_at_most(self, runs, device):
-        sizes.append(len(runs))
-        if len(runs) > 1:
-            raise torch.OutOfMemoryError
-        return train(self, runs, device)
-
-    monkeypatch.setattr(shda.STN, "_train", train_one_at_most)
-    assert_close(scores(network("STN")), whole)
-    assert sizes == [3, 2, 1, 1, 1]
 
 
 @pytest.mark.parametrize("name", ["STN", "SSAN", "KTF"])

@@ -18,7 +18,6 @@ FRANK_WOLFE_STEPS = 100
 MAX_PCA_SIZE = 20_000
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class CDLS(Estimator):
     """Cross-domain landmark selection.
 

@@ -1,7 +1,6 @@
 """SHFA: semi-supervised heterogeneous feature augmentation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ SEARCH_BLOCK = 32
 PREDICTION_ROWS = 2048
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class SHFA(Estimator):
     """Semi-supervised heterogeneous feature augmentation.
 

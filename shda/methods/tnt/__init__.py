@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -21,7 +20,6 @@ DECAY = 0.9
 EPSILON = GAIN * 1e-8
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class TNT(SoftmaxEstimator):
     """Transfer neural trees.
 
