@@ -47,7 +47,7 @@ class NAF(NeuralEstimator):
     mu: float = 1.0
     renewal: float = 0.7
     tau: float = 0.001
-    learning_rate: float = 0.001
+    learning_rate: float = 0.003
     steps: int = 300
 
     masks_padding = True

@@ -124,7 +124,8 @@ class NeuralEstimator(SoftmaxEstimator):
     def _fit_problems(
         cls, models: Sequence[Self], problems: Sequence[Problem], shared: Shared
     ) -> list[np.ndarray]:
-        first, scores = models[0], {}
+        scores: dict[int, np.ndarray] = {}
+        first = models[0]
         device = resolve_device(first.device)
         training = [first._training_rows(problem) for problem in problems]
         layers = [check_layers(first.layers(problem), problem) for problem in training]

@@ -36,7 +36,7 @@ def check_layers(layers: Any, problem: Problem) -> dict[str, Layer]:
     return layers
 
 
-def check_output(output: Any, shape: tuple[int, int, int]) -> Output:
+def check_output(output: Any, shape: tuple[int, ...]) -> Output:
     """``shape`` is that of the scores."""
     if not (isinstance(output, tuple) and [*map(torch.is_tensor, output)] == [True, True]):
         raise InputError("forward must return two tensors: the embeddings and the scores.")
