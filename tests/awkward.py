@@ -39,7 +39,7 @@ CASES = {
     "unbalanced labels": unbalanced_labels(),
     "zero and duplicate rows": zero_and_duplicate_rows(),
     "tight clusters": case(spread=0.01),
-    "indicators": with_noise(noise.indicators([100] * 3)),
+    "indicators": with_noise(noise.indicators([100] * 3, 3, None)),
     "classless noise": with_noise(noise.uniform([100] * 3, 300, np.random.default_rng(0))),
     "no source": case(source=(None, None)),
 }

@@ -9,11 +9,13 @@ from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from shda.core.arrays import seed_from
+from shda.core.columns import centred, without_offset
 from shda.core.labels import MAX_CLASSES
-from shda.core.problem import check_features
+from shda.core.problem import Shared, check_features
 from shda.errors import InputError
 
 
@@ -40,6 +42,11 @@ class CheckedEstimator(BaseEstimator):
                 )
         if annotated:
             dataclass(cls, eq=False, repr=False, kw_only=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "transduction_")
@@ -80,9 +87,18 @@ class CheckedEstimator(BaseEstimator):
                     f"{advice}"
                 )
         # A refit that fails must not leave a half-trained model that looks fitted.
-        self.__dict__.pop("transduction_", None)
+        for name in ("transduction_", "feature_names_in_", "offset_"):
+            self.__dict__.pop(name, None)
         self.classes_, self.n_features_in_ = classes, width_of(domains[0])
         self._columns = columns_of(given)
+        if self._columns and all(isinstance(name, str) for name in self._columns):
+            self.feature_names_in_ = np.array(self._columns, dtype=object)
+
+    def _remove_offsets(self, shared: Shared, *domains: np.ndarray) -> list[np.ndarray]:
+        """Take the offsets off domains with the same features. The target comes last."""
+        results = shared(centred, *domains)
+        _, self.offset_, self.varies_ = results[-1]
+        return [X for X, *_ in results]
 
     def _check_new_rows(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -93,7 +109,9 @@ class CheckedEstimator(BaseEstimator):
                 f"{self.n_features_in_} features as input, those of the target."
             )
         check_columns(columns_of(X), self._columns, "the rows given to fit")
-        return rows
+        return (
+            without_offset(rows, self.offset_, self.varies_) if hasattr(self, "offset_") else rows
+        )
 
 
 def unmet_rule(setting: Field[Any], value: Any) -> str:

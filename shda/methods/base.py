@@ -8,12 +8,16 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 
 from shda.core.arrays import NOISE_WIDTH, gaussian_mixture, unit_rows
+from shda.core.columns import centred
 from shda.core.estimator import CheckedEstimator
-from shda.core.labels import encode_labels, encode_source_labels
+from shda.core.labels import encode_labels, encode_source_labels, is_labelled
 from shda.core.problem import Problem, Run, Shared, check_features
+from shda.core.progress import progress
 from shda.errors import InputError
 
 NOISE_ROWS_PER_CLASS = 100
+PARALLEL = 1 - 1e-5
+"""The cosine from which two rows have the same direction, in single precision."""
 
 
 class Estimator(ClassifierMixin, CheckedEstimator):
@@ -30,6 +34,9 @@ class Estimator(ClassifierMixin, CheckedEstimator):
     """
 
     uses_source: ClassVar[bool] = True
+    scales_rows: ClassVar[bool] = True
+    """Whether the method gets rows of length 1, from columns without a large offset."""
+    shares_features: ClassVar[bool] = False
 
     def fit(self, X: Any, y: Any, X_source: Any = None, y_source: Any = None) -> Self:
         """Fit on the target rows ``X``, where ``y == -1`` marks the unlabelled ones.
@@ -45,6 +52,19 @@ class Estimator(ClassifierMixin, CheckedEstimator):
         scores = self._checked_scores(X)
         return self.classes_[scores.argmax(axis=1)]
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy on the rows that have a label in ``y``."""
+        from sklearn.metrics import accuracy_score
+
+        predicted, rows = self.predict(X), is_labelled(y)
+        if len(rows) != len(predicted) or not rows.any():
+            raise InputError("y must hold a label or -1 for each row of X, and at least one label.")
+        truth = np.asarray(y, dtype=object).ravel()[rows]
+        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
+        return float(
+            accuracy_score(truth.tolist(), predicted[rows].tolist(), sample_weight=weights)
+        )
+
     def _fit(self, problem: Problem, shared: Shared) -> np.ndarray | None:
         """Learn from one problem. May return the scores of its rows, if they are at hand."""
         raise NotImplementedError
@@ -53,17 +73,12 @@ class Estimator(ClassifierMixin, CheckedEstimator):
         """Return (n_rows, n_classes) scores of preprocessed target rows. The highest wins."""
         raise NotImplementedError
 
-    @staticmethod
-    def _preprocess(X: np.ndarray) -> np.ndarray:
-        """Prepare checked rows of either domain. This must treat each row on its own."""
-        return unit_rows(X)
-
     @classmethod
     def _fit_problems(
         cls, models: Sequence[Self], problems: Sequence[Problem], shared: Shared
     ) -> Iterable[np.ndarray]:
         """Fit each model to its problem, and yield the scores of that problem's rows."""
-        for model, problem in zip(models, problems, strict=True):
+        for model, problem in progress(zip(models, problems, strict=True), len(models), "run"):
             scores = model._fit(problem, shared)
             yield model._scores(problem.X) if scores is None else scores
 
@@ -84,9 +99,17 @@ class Estimator(ClassifierMixin, CheckedEstimator):
         classes, y = encode_labels(run.y, len(X), "y")
         source = self._source(run, classes, X.shape[1], shared) if self.uses_source else ()
         self._begin_fit(run.X, [X, *source[:1]], classes)
+        if not self.scales_rows:
+            return Problem(X, y, len(classes), *source)
+        if source and self.shares_features:
+            X_source, X = self._remove_offsets(shared, source[0], X)
+        else:
+            X_source = shared(centred, source[0])[0][0] if source else X
+            [X] = self._remove_offsets(shared, X)
+        X = shared(directions, X, "X")
         if source:
-            source = (shared(self._preprocess, source[0]), source[1])
-        return Problem(shared(self._preprocess, X), y, len(classes), *source)
+            source = (shared(directions, X_source, "X_source"), source[1])
+        return Problem(X, y, len(classes), *source)
 
     def _source(
         self, run: Run, classes: np.ndarray, width: int, shared: Shared
@@ -105,7 +128,8 @@ class Estimator(ClassifierMixin, CheckedEstimator):
         return gaussian_mixture([NOISE_ROWS_PER_CLASS] * n_classes, width, self._rng("noise"))
 
     def _checked_scores(self, X: Any) -> np.ndarray:
-        return self._scores(self._preprocess(self._check_new_rows(X)))
+        X = self._check_new_rows(X)
+        return self._scores(unit_rows(X) if self.scales_rows else X)
 
 
 class SoftmaxEstimator(Estimator):
@@ -114,3 +138,18 @@ class SoftmaxEstimator(Estimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each class, in the order of ``classes_``."""
         return softmax(self._checked_scores(X).astype(np.float64), axis=1)
+
+
+def directions(X: np.ndarray, name: str) -> np.ndarray:
+    """Return the unit rows, unless their lengths were all that told them apart."""
+    rows = unit_rows(X)
+    cosines = rows @ rows[rows.any(axis=1).argmax()]
+    if ((np.abs(cosines) > PARALLEL) | ~rows.any(axis=1)).all():
+        signs = len(np.unique(np.sign(cosines)))
+        if signs == 1 or len(np.unique(X, axis=0)) > signs:
+            raise InputError(
+                f"{name} has {X.shape[1]} feature(s), and its rows lie on one line through 0, so "
+                "they are the same once scaled to length 1, as this method does. Standardise the "
+                "columns if one dwarfs the others, or use GraphSelfTraining."
+            )
+    return rows

@@ -9,6 +9,7 @@ from scipy.linalg import block_diag, eigh, qr
 
 from shda.core.arrays import class_sums
 from shda.core.problem import Problem, Shared
+from shda.core.progress import progress
 from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
 from shda.methods.lbfgs import minimise
@@ -98,7 +99,7 @@ class DDACL(SoftmaxEstimator):
             return Side.within(basis, X[labelled], problem.y[labelled], means)
 
         W, b, target_map = self._descend([target_side(X[:0])], np.empty((0, 0)), W, b, target_map)
-        for _ in range(self.n_rounds):
+        for _ in progress(range(self.n_rounds), self.n_rounds, "round"):
             guesses = (X @ (W @ target_map).T + b.T).argmax(axis=1)
             y = np.where(labelled, problem.y, guesses)
             sides = [source, target_side(means_of(X, y, n_classes))]

@@ -35,6 +35,7 @@ class HoCN(NeuralEstimator):
     learning_rate: float = 0.001
     steps: int = 200
 
+    shares_features = True
     labelled_only = True
     masks_padding = True
 

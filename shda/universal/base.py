@@ -68,6 +68,8 @@ class UniversalEstimator(CheckedEstimator):
         if (codes == UNLABELLED).any():
             raise InputError("y_source contains -1, which means unknown. Label every source row.")
         self._begin_fit(X, [target, source], classes)
+        if width_of(target):
+            source, target = self._remove_offsets(shared, source, target)
         self.transduction_ = self._labels(self._fit(target, source, codes, shared))
 
     def predict(self, X: Any) -> np.ndarray:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from shda.core.device import flush_denormals, resolve_device
+from shda.core.device import flush_denormals, resolve_device, seeded
 from shda.core.problem import Shared
 from shda.core.progress import progress
 from shda.errors import InputError
@@ -126,7 +126,7 @@ class UniversalNetwork(UniversalEstimator):
         self.scale_ = _feature_scale(X_source) if self.backbone is None else 1.0
         self.backbone_ = nn.Identity() if self.backbone is None else deepcopy(self.backbone)
 
-        with loop.seeded(int(rng.integers(2**63)), device), flush_denormals(), torch.enable_grad():
+        with seeded(int(rng.integers(2**63)), device), flush_denormals(), torch.enable_grad():
             bottleneck = WideLinear(self._feature_width(X_source, device), BOTTLENECK_WIDTH)
             heads = self._heads(len(self.classes_), dropout_rng)
             self.network_ = nn.ModuleDict({"bottleneck": bottleneck, **heads}).to(device)

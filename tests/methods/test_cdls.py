@@ -119,7 +119,7 @@ def test_refuses_bad_settings(setting):
 
 
 def test_says_why_identical_rows_cannot_be_fitted():
-    with pytest.raises(InputError, match="rows are the same"):
+    with pytest.raises(InputError, match="the same once scaled"):
         CDLS().fit(np.ones((4, 3)), [0, 1, -1, -1])
 
 

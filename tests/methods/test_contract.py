@@ -13,10 +13,9 @@ import shda
 from shda import InputError, Run, fit_many
 from shda.registry import METHODS
 from tests.awkward import CASES
+from tests.methods.quick import quick
 from tests.problems import blobs, hide
 
-# Enough training for three easy classes.
-QUICK = {"random_state": 0, "width": 64, "n_rounds": 5, "steps": 100, "device": "cpu"}
 X, TRUTH = blobs()
 Y = hide(TRUTH)
 SOURCE = blobs(seed=1)
@@ -24,11 +23,7 @@ SOURCE = blobs(seed=1)
 
 @pytest.fixture(params=METHODS)
 def model(request):
-    model = METHODS[request.param].load()()
-    settings = {key: value for key, value in QUICK.items() if key in model.get_params()}
-    if request.param == "tnt":
-        settings |= {"n_rounds": 30, "depth": 4}
-    return model.set_params(**settings)
+    return quick(request.param)
 
 
 def test_the_registry_describes_each_class():

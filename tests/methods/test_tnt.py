@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 
-from shda import TNT, InputError, fit_many
+from shda import TNT, InputError, Run, fit_many
+from shda.core.arrays import unit_rows
 from shda.methods.tnt import Layer, RMSprop, embedding_gradient, prediction_gradient
 from shda.methods.tnt.forest import Forest, Routing
 from tests import reference as authors
@@ -108,6 +109,21 @@ def test_the_target_leaves_the_forest_alone():
     assert np.array_equal(models[0].forest_.splits, models[1].forest_.splits)
     assert np.array_equal(models[0].forest_.leaves, models[1].forest_.leaves)
     assert models[0].source_epochs_ < models[0].source_epochs
+
+
+def test_class_orders_share_a_forest_and_equal_single_fits():
+    (X, y), (X_source, y_source) = blobs(), blobs(seed=5)
+    labels = [y_source, np.array([2, 0, 1])[y_source], y_source, np.roll(y_source, 1)]
+    runs = [Run(X, hide(y), X_source, *run) for run in zip(labels, [0, 0, 1, 0], strict=True)]
+    model = TNT(n_rounds=3, depth=3, source_epochs=4)
+    together = fit_many(model, runs)
+    splits = [fitted.forest_.splits for fitted in together]
+    assert [one is splits[0] for one in splits] == [True, True, False, False]
+    assert np.array_equal(together[1].forest_.leaves[..., [2, 0, 1]], together[0].forest_.leaves)
+    for run, fitted in zip(runs, together, strict=True):
+        assert np.array_equal(fitted.predict_proba(X), fit_many(model, [run])[0].predict_proba(X))
+    plain, _ = together[1]._train_forest(unit_rows(X_source), labels[1], 3)
+    assert np.allclose(plain.leaves, together[1].forest_.leaves, atol=1e-3)
 
 
 @pytest.mark.parametrize("setting", [{"tree_width": 101}, {"depth": 30}])

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from warnings import warn
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import LinearOperator, cg
+from sklearn.exceptions import ConvergenceWarning
 
 from shda.core.arrays import class_sums
 from shda.core.problem import Problem, Shared
+from shda.core.progress import progress
 from shda.errors import InputError
 from shda.methods.base import Estimator
 from shda.methods.cdls.nu_svm import LinearNuSVM
@@ -76,7 +79,7 @@ class CDLS(Estimator):
         anchors = ClassTotals.of(Z_labelled, y_labelled, problem.n_classes)
 
         alpha, target, target_mean = np.ones(len(X_source)), anchors, Z.mean(axis=0)
-        for round_ in range(1, self.n_rounds + 1):
+        for round_ in progress(range(1, self.n_rounds + 1), self.n_rounds, "round"):
             self.source_map_ = fit_map(
                 X_source, y_source, alpha, anchors.counts, target, target_mean, self.ridge
             )
@@ -132,8 +135,6 @@ def principal_subspace(X: np.ndarray, n_components: int) -> tuple[np.ndarray, np
     values, vectors = eigh(gram, driver="evd", overwrite_a=True)
     # A direction without variance is arbitrary, and the uncentred rows would still project on it.
     kept = np.flatnonzero(values > 1e-6 * values[-1])[::-1][:n_components]
-    if len(kept) == 0:
-        raise InputError("CDLS cannot fit X: all its rows are the same once scaled to length 1.")
     directions = centred.T @ vectors[:, kept] / np.sqrt(values[kept]) if wide else vectors[:, kept]
     return directions, (X @ directions).astype(np.float64)
 
@@ -169,7 +170,9 @@ def fit_map(
         return (X.T @ (row_weights * (X @ V)) + means.T @ (means @ V) + ridge * V).ravel()
 
     system = LinearOperator((class_means.size,) * 2, product, dtype=X.dtype)
-    solved, _ = cg(system, class_means.T.ravel(), rtol=1e-5)
+    solved, unsolved = cg(system, class_means.T.ravel(), rtol=1e-5)
+    if unsolved:
+        warn("CDLS's map did not converge. Raise ridge.", ConvergenceWarning, stacklevel=2)
     images = shares * target_mean + (1 / target.counts + pairs * source.counts) * target.sums
     return solved.reshape(X.shape[1], -1) @ images.astype(X.dtype)
 

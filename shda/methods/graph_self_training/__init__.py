@@ -63,12 +63,9 @@ class GraphSelfTraining(SoftmaxEstimator):
     exact_neighbors: bool = False
 
     uses_source = False
+    scales_rows = False
     max_rows = 2_000_000
     tuning: ClassVar[Tuning] = Tuning()
-
-    @staticmethod
-    def _preprocess(X: np.ndarray) -> np.ndarray:
-        return X
 
     def _fit(self, problem: Problem, shared: Shared) -> np.ndarray:
         check_scores(len(problem.X), problem.n_classes)

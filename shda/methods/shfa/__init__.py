@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from typing import Any
+from warnings import warn
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from shda.core.labels import UNLABELLED
 from shda.core.problem import Problem, Shared
+from shda.core.progress import progress
 from shda.errors import InputError
 from shda.methods.base import Estimator
 from shda.methods.shfa.kernels import Kernels, Spectrum
@@ -87,7 +90,7 @@ class SHFA(Estimator):
         path = [np.zeros_like(signs)]
         weights, objective = np.empty((len(signs), 0), "f"), np.zeros(len(signs))
         active = np.ones(len(signs), dtype=bool)
-        while True:
+        for _ in progress(range(self.n_rounds), self.n_rounds, "round"):
             # A class that has converged keeps its mixture, while the others start afresh.
             weights = np.pad(weights, [(0, 0), (0, 1)])
             weights[active] = planes.size ** (-1 / self.p)
@@ -132,7 +135,10 @@ class SHFA(Estimator):
             total = np.vecdot(a, 2 - margins - a / costs)
             objective, previous = -0.5 / total, objective
             active = active & ~settled(objective, previous)
-            if step == MAX_MIXTURE_STEPS or not active.any():
+            if not active.any():
+                break
+            if step == MAX_MIXTURE_STEPS:
+                warn("SHFA's mixture did not converge. Raise p.", ConvergenceWarning, 2)
                 break
             norms = weights * np.sqrt(planes.quadratic_forms(a))
             updated = norms ** (2 / (p + 1))

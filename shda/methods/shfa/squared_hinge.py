@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from warnings import warn
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 Product = Callable[[np.ndarray], np.ndarray]
 MAX_NEWTON_STEPS = 50
@@ -35,9 +37,12 @@ def solve(
     when a / costs is within ``tolerance`` of max(0, 1 − Ha).
     """
     margins = H.times(a)
-    for _ in range(MAX_NEWTON_STEPS):
+    for done in range(MAX_NEWTON_STEPS + 1):
         unsolved = np.abs(a / costs - (1 - margins).clip(min=0)).max(axis=1) > tolerance
         if not unsolved.any():
+            break
+        if done == MAX_NEWTON_STEPS:
+            warn("SHFA's SVMs did not converge. Lower the C settings.", ConvergenceWarning, 2)
             break
         move, change = newton_step(H, costs, a, margins, tolerance)
         step = step_lengths(costs, a, margins, move, change) * unsolved[:, None]

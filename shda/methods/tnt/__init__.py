@@ -2,11 +2,15 @@
 
 from collections import deque
 from collections.abc import Callable
+from copy import copy
 from functools import partial
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from shda.core.problem import Problem, Shared
+from shda.core.progress import progress
 from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
 from shda.methods.tnt.forest import GAIN, Forest, Routing, uniform_weights
@@ -71,27 +75,31 @@ class TNT(SoftmaxEstimator):
     def _fit(self, problem: Problem, shared: Shared) -> None:
         if self.tree_width > self.n_components or self.depth > MAX_DEPTH:
             raise InputError(f"TNT needs tree_width <= n_components and depth <= {MAX_DEPTH}.")
-        self.forest_ = Forest(
-            self.n_components,
-            problem.n_classes,
-            self.n_trees,
-            self.depth,
-            self.tree_width,
-            self._rng("forest"),
-        )
-        self._train_forest(problem.X_source, problem.y_source)
+        # Renumbering the classes only permutes the leaves' columns. So the forest is trained on
+        # classes numbered by their first rows, and runs with one source and one seed share it.
+        number = np.unique(problem.y_source, return_index=True)[1].argsort().argsort()
+        y = number[problem.y_source]
+        seed = self.random_state if isinstance(self.random_state, Integral) else object()
+        forests: dict[Any, tuple[Forest, int]] = shared(dict)
+        if (key := (id(problem.X_source), y.tobytes(), seed)) not in forests:
+            forests[key] = self._train_forest(problem.X_source, y, problem.n_classes)
+        forest, self.source_epochs_ = forests[key]
+        self.forest_ = copy(forest)
+        self.forest_.leaves = forest.leaves.take(number, axis=2)
         self._train_target_layer(problem)
 
-    def _train_forest(self, X: np.ndarray, y: np.ndarray) -> None:
-        forest, rng = self.forest_, self._rng("source")
+    def _train_forest(self, X: np.ndarray, y: np.ndarray, n_classes: int) -> tuple[Forest, int]:
+        """Return the forest, and the epochs that it took."""
+        shape = self.n_components, n_classes, self.n_trees, self.depth, self.tree_width
+        forest, rng = Forest(*shape, self._rng("forest")), self._rng("source")
         layer = Layer(X.shape[1], self.n_components, rng)
         optimiser = RMSprop([layer.weights, layer.bias, forest.splits], self.learning_rate)
         n_batches = min(BATCHES_PER_EPOCH, len(X))
         batch_size = len(X) // n_batches
         routing = Routing(forest, batch_size)
         estimates: deque[np.ndarray] = deque(maxlen=BATCHES_PER_EPOCH)
-        for epoch in range(1, self.source_epochs + 1):
-            self.source_epochs_, correct = epoch, 0
+        for epoch in progress(range(1, self.source_epochs + 1), self.source_epochs, "epoch"):
+            correct = 0
             batches = rng.permutation(len(X))[: n_batches * batch_size].reshape(n_batches, -1)
             for batch in batches:
                 rows = X[batch]
@@ -106,7 +114,8 @@ class TNT(SoftmaxEstimator):
                     optimiser.step([*by_layer, routing.split_gradient()])
                 forest.leaves = np.mean(estimates, axis=0)
             if correct >= STOPPING_ACCURACY * batches.size:
-                break
+                return forest, epoch
+        return forest, self.source_epochs
 
     def _train_target_layer(self, problem: Problem) -> None:
         X, X_labelled = problem.X, problem.X[problem.labelled]
@@ -118,7 +127,9 @@ class TNT(SoftmaxEstimator):
             (X_labelled, Routing(self.forest_, len(y)), partial(prediction_gradient, y=y)),
             (X, Routing(self.forest_, len(X)), embedding_gradient),
         ]
-        for rows, routing, loss_gradient in steps * self.n_rounds:
+        for rows, routing, loss_gradient in progress(
+            steps * self.n_rounds, 2 * self.n_rounds, "step"
+        ):
             hidden = layer(rows)
             by_hidden = routing.backward(loss_gradient(routing.forward(hidden)))
             optimiser.step(layer.gradients(rows, hidden, by_hidden))
