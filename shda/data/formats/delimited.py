@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 
 from shda.data.formats import FORMATS
 from shda.data.formats.contents import MAX_ROWS, MAX_TABLE_CELLS, Options, Table, check_limit
-from shda.data.formats.sheets import grid_from_rows, is_number, names_labels, table_from_grid
+from shda.data.formats.sheets import Grid, grid_from_rows, is_number, names_labels, table_from_grid
 from shda.data.formats.text import Text, read_text
 from shda.errors import InputError
 
@@ -79,7 +79,7 @@ def _cut(lines: Iterable[str], delimiter: str) -> list[list[str]]:
     return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
 
-def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa.Table:
+def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> Grid:
     """Arrow is several times as fast on long columns, but takes no ragged row."""
     names = [str(j) for row in _cut(sample[:1], delimiter) for j in range(len(row))]
     is_long = 0 < len(names) < 10 * text.data.count(b"\n")
@@ -97,7 +97,7 @@ def _grid(text: Text, sample: list[str], delimiter: str, options: Options) -> pa
                     delimiter=delimiter, ignore_empty_lines=False, newlines_in_values=True
                 ),
                 arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
+            ).columns
     try:
         return grid_from_rows(_rows(text, sample, delimiter, '"'), options)
     except csv.Error as error:

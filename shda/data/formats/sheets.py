@@ -20,6 +20,7 @@ from shda.data.formats.contents import (
 from shda.data.formats.numbers import ANY_NUMBER
 from shda.errors import InputError
 
+Grid = list[pa.ChunkedArray]
 HEAD_ROWS = 100
 HEAD_CELLS = 20_000
 BLOCK_ROWS = 256
@@ -37,37 +38,41 @@ def names_labels(cells: Sequence[str], options: Options) -> bool:
     return any(not is_number(name) for name in found) and _filled(cells) > 1
 
 
-def grid_from_rows(rows: Iterator[list[str]], options: Options) -> pa.Table:
+def grid_from_rows(rows: Iterator[list[str]], options: Options) -> Grid:
     """Turn rows into columns. The cells that a short row lacks are null."""
-    blocks, height = [pa.table({"0": pa.array([], pa.string())})], 0
+    blocks, height = [], 0
     while block := list(islice(rows, BLOCK_ROWS)):
         height, width = height + sum(map(any, block)), max(1, *map(len, block))
         check_size(height - HEAD_ROWS, width - 1, options)
         padded = [row if len(row) == width else row + [None] * (width - len(row)) for row in block]
         cells = pa.array(padded, pa.list_(pa.string())).values
-        cells = cells.take(np.arange(len(cells)).reshape(-1, width).T.ravel())
-        blocks.append(
-            pa.table({str(j): cells.slice(j * len(block), len(block)) for j in range(width)})
+        by_column = np.arange(len(cells)).reshape(-1, width).T.ravel()
+        blocks.append((cells.take(by_column), len(block), width))
+    return [
+        pa.chunked_array(
+            [cells.slice(j * n, n) if j < w else pa.nulls(n, cells.type) for cells, n, w in blocks]
         )
-    return pa.concat_tables(blocks, promote_options="default")
+        for j in range(max((width for *_, width in blocks), default=0))
+    ]
 
 
-def table_from_grid(grid: pa.Table, options: Options) -> Table:
+def table_from_grid(grid: Grid, options: Options) -> Table:
     """Skip titles and empty rows, and keep every other cell's text as it is."""
-    rows = np.flatnonzero(~_empty_rows(grid))
+    rows = np.flatnonzero(_filled_rows(grid))
     if not len(rows):
         raise InputError("It is empty.")
-    height = min(HEAD_ROWS, max(20, HEAD_CELLS // grid.num_columns))
-    top = (column.to_pylist() for column in grid[: rows[:height][-1] + 1].columns)
-    head = [[c for c in row if c is not None] for row in zip(*top, strict=True)]
-    names, start = _find_header([head[row] for row in rows[:height]], options)
+    top = rows[: min(HEAD_ROWS, max(10, HEAD_CELLS // len(grid)))].tolist()
+    cells = list(zip(*(column.slice(0, top[-1] + 1).to_pylist() for column in grid), strict=True))
+    names, start = _find_header([[c for c in cells[row] if c is not None] for row in top], options)
     rows = rows[start:]
     if not len(rows):
         raise InputError("It has no rows below its header.")
     check_size(len(rows), len(names), options)
-    grid = grid[rows[0] :] if rows[0] + len(rows) == len(grid) else grid.take(rows)
+    first, taken = int(rows[0]), pa.array(rows)
+    is_unbroken = first + len(rows) == len(grid[0])
+    grid = [column.slice(first) if is_unbroken else column.take(taken) for column in grid]
     _check_widths(grid, names, rows + 1)
-    columns = [c.fill_null("") if c.null_count else c for c in grid.columns]
+    columns = [column.fill_null("") if column.null_count else column for column in grid]
     # A delimiter at the end of every line, or a margin in a sheet, is not a column.
     used = [j for j, name in enumerate(names) if name.strip() or not _blank(columns[j]).all()]
     return Table(names=[names[j] for j in used], columns=[columns[j] for j in used], rows=rows + 1)
@@ -81,26 +86,26 @@ def _blank(column: pa.ChunkedArray) -> np.ndarray:
     return pc.equal(pc.utf8_trim_whitespace(column), "").fill_null(True).to_numpy()
 
 
-def _empty_rows(grid: pa.Table) -> np.ndarray:
-    empty = np.ones(len(grid), dtype=bool)
-    for column in grid.columns:
+def _filled_rows(grid: Grid) -> np.ndarray:
+    empty = np.ones(len(grid[0]) if grid else 0, dtype=bool)
+    for column in grid:
         empty[empty] = _blank(column.filter(empty))
         if not empty.any():
             break
-    return empty
+    return ~empty
 
 
-def _check_widths(grid: pa.Table, names: list[str], rows: np.ndarray) -> None:
-    beyond = ~_empty_rows(grid.select(range(len(names), grid.num_columns)))
+def _check_widths(grid: Grid, names: list[str], rows: np.ndarray) -> None:
+    beyond = _filled_rows(grid[len(names) :])
     if beyond.any():
-        cells = sum(column[beyond.argmax()].is_valid for column in grid.columns)
+        cells = sum(column[beyond.argmax()].is_valid for column in grid)
         raise InputError(
             f"Row {rows[beyond.argmax()]} has {cells} cells, but the header has {len(names)}. Name "
             "every column, and put quotes around cells that contain the delimiter."
         )
     # Some programs leave out the empty cells at the end of a row. If this one wrote them
     # elsewhere, a short row has lost a cell, and the cells after it may have moved.
-    last = grid.column(len(names) - 1)
+    last = grid[len(names) - 1]
     if last.null_count and names[-1].strip() and pc.any(pc.equal(last, "")).as_py():
         row = rows[last.is_null().to_numpy().argmax()]
         raise InputError(f"Row {row} has fewer cells than the header's {len(names)}.")

@@ -32,7 +32,7 @@ from shda.data.meaning.features import (
     NUMBER,
     UNCLEAR_DATE,
     plain_numbers,
-    read_column,
+    read_columns,
     without_units,
 )
 from shda.errors import InputError
@@ -74,7 +74,7 @@ def split_columns(table: Table, options: Options) -> Contents:
         table, plain = table.filter(keep), plain.filter(keep)
         earlier = earlier and replace(earlier, notes=list(compress(earlier.notes, keep)))
     _check_not_total(table, label)
-    found = {j: read_column(plain, j, kind) for j, kind in kinds.items()}
+    found = read_columns(plain, kinds)
     identifiers |= {} if options.layout else _set_aside(table, found)
     used = [j for j in found if j not in identifiers]
     return Contents(

@@ -27,6 +27,7 @@ LIST = re.compile(
 BETWEEN_NUMBERS = r"array|tensor|np\.\w+|, (dtype|device)=.*|[\[\](){},;|]"
 MAX_CATEGORIES = 100
 FEW_CATEGORIES = 20
+GROUP_CELLS = 20_000
 
 
 def without_units(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -54,6 +55,22 @@ def plain_numbers(column: pa.ChunkedArray, decimal: str) -> np.ndarray:
     else:
         return np.full(len(column), np.nan)
     return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
+
+
+def read_columns(table: Table, kinds: dict[int, str | None]) -> dict[int, tuple[str, np.ndarray]]:
+    """The same as ``read_column`` on each. Short columns of plain numbers are parsed together."""
+    found: dict[int, tuple[str, np.ndarray]] = {}
+    plain = [j for j in kinds if kinds[j] in (None, NUMBER) and is_text(table.columns[j])]
+    size = GROUP_CELLS // len(table.rows)
+    for start in range(0, len(plain), size) if size > 1 and table.decimal == "." else ():
+        group = plain[start : start + size]
+        cells = pa.chunked_array([chunk for j in group for chunk in table.columns[j].chunks])
+        values = parse_numbers(pa.chunked_array([cells.combine_chunks()]), ".")
+        if np.isfinite(values).all():
+            found |= {
+                j: (NUMBER, v) for j, v in zip(group, values.reshape(len(group), -1), strict=True)
+            }
+    return {j: found.get(j) or read_column(table, j, kind) for j, kind in kinds.items()}
 
 
 def read_column(table: Table, j: int, kind: str | None = None) -> tuple[str, np.ndarray]:
