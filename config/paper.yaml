@@ -44,4 +44,4 @@ studies:
       - [reuters_en, reuters_sp]
       - [amazon_surf, caltech_decaf6]
     methods: [svmt, nnt, self_training, label_spreading, shfa, cdls, ddacl, tnt, stn, ssan, jmea,
-      graph_self_training]
+      ktf, naf, graph_self_training]

@@ -40,4 +40,4 @@ studies:
     tasks: *tasks
     trials: 10
     methods: [svmt, nnt, self_training, label_spreading, shfa, cdls, ddacl, tnt, stn,
-      graph_self_training]
+      ktf, naf, graph_self_training]

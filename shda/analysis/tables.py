@@ -65,7 +65,8 @@ def histories(*manifests: Manifest) -> pd.DataFrame:
         for run in stored_runs({"entries": asked}):
             history = pd.DataFrame(run.arrays("history"))
             history = history.iloc[evenly_spaced(np.arange(len(history)), MOST_CURVE_POINTS)]
-            place = run.place | {"panel": f"{run.place['panel']}: {run.place['level']}"}
+            panel, level = run.place["panel"], run.place["level"]
+            place = run.place | {"panel": panel if panel.startswith(level) else f"{panel}: {level}"}
             columns = {key: place[key] for key in ("panel", "method", "label", "role")}
             long = history.melt("step", var_name="term")
             tables.append(long.assign(**columns, trial=run.record["trial"]))

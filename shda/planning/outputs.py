@@ -32,7 +32,9 @@ class Outputs:
         self.folder = f"{RESULTS}/{self.config.name}"
         self.studies = [STUDIES[name] for name in plan.results]
         self.semi_supervised = [study.name for study in self.studies if study.kind.labels_target]
-        self.recording = [name for name, own in plan.results.items() if any(map(_records, own))]
+        # A sweep or a label budget would repeat the same curves at each of its levels.
+        plain = [s.name for s in self.studies if s.question != Question.CURVE] or plan.results
+        self.recording = [name for name in plain if any(map(_records, plan.results[name]))]
         self.tables = list(dict.fromkeys(self._tables()))
         self.figures = {figure.name: figure for figure in self._figures()}
         self.manifest = cache(self._manifest)

@@ -49,7 +49,7 @@ def test_the_paper_has_its_task_counts_and_computes_no_run_twice(here):
     assert set(runs.values()) == {1}
     per_method = Counter(method for method, *_ in runs)
     assert per_method["svmt"] == 5 * 10
-    assert per_method["ktf"] == 200
+    assert per_method["ktf"] == 200 + 9 * 10
     # Tasks that two studies share: 1 text, 5 cross-dataset, 2 at α = 0, 2 at 500 × 300.
     assert per_method["stn"] == (130 - 10 + 3) * 10
 
@@ -118,8 +118,8 @@ def test_only_networks_ask_for_a_gpu_and_requests_grow_with_the_task(here):
     plan = shipped("paper")
     jobs = {path: plan.step_of(path) for path in plan.run_files()}
     with_gpu = {j.arguments["block"].method for j in jobs.values() if j.rule == "train_neural"}
-    networks = {"nnt", "stn", "ssan", "jmea", "ktf", "hocn", "hocn_without_source"}
-    assert with_gpu - {"naf"} == networks
+    networks = {"nnt", "stn", "ssan", "jmea", "ktf", "naf", "hocn", "hocn_without_source"}
+    assert with_gpu == networks
     small, large = (
         next(job for path, job in jobs.items() if f"gaussian_10x{rows}x300/shfa" in path)
         for rows in (300, 700)

@@ -40,3 +40,17 @@ def test_a_dataset_and_a_method_add_only_their_own_runs(here, own_module):
     assert "Nearest mean" in report
     assert "Their method" in report
     assert "Observation" not in report
+
+
+def test_a_network_gets_a_leaderboard_a_sweep_an_ablation_and_a_label_budget(here):
+    network, config = blocks("networks.md", "python")[0], blocks("networks.md", "yaml")[0]
+    assert len(network.splitlines()) < 40
+    (here / "my_network.py").write_text(network)
+    snakemake(here, yaml.safe_load(config) | {"trials": 2})
+    board = pd.read_csv("results/bench/tables/leaderboard.csv").set_index("label")
+    assert set(board.index) == {"SVMt", "CDLS", "GraphSelfTraining", "MeanAlign"}
+    assert board.filter(like=": mean").loc["MeanAlign"].item() > 70
+    swept = pd.read_csv("results/bench/tables/runs_sweep.csv").groupby("level").accuracy.mean()
+    assert swept[0] != swept[0.1]
+    for name in ("sweep", "label_budget", "training"):
+        assert (here / f"results/bench/figures/{name}.pdf").exists()
