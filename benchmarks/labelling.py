@@ -4,20 +4,25 @@ The accuracy tables need SHDA_DATA. The method ``poisson`` needs ``pip install g
 """
 
 import argparse
+import os
 import resource
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_digits
+from sklearn import datasets
+from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 
 from shda import GraphSelfTraining, Run, fit_many
 from shda.core.arrays import unit_rows
 from shda.data.splits import draw_split
+from shda.methods.graph_self_training.tuning import Tuning
 from shda.registry import find_method
 from tests import reference
 
@@ -32,9 +37,39 @@ DEVELOPMENT = [
     "reuters1200_sp",
     "office31_webcam",
 ]
-HELD_OUT = ["dslr_surf", "office31_dslr", "reuters1200_en", "reuters1200_fr"]
+RELATED = ["dslr_surf", "office31_dslr", "reuters1200_en", "reuters1200_fr"]
+FEATURES = [
+    *["cora", "leaves_margin", "leaves_shape", "msrc_gist", "news"],
+    *["prokaryotes_a", "prokaryotes_b", "webkb"],
+]
+"""NPZ files of X and y, in $SHDA_DATA/features."""
+BUNDLED = ["digits", "iris", "wine", "breast_cancer", "circles"]
+WITHOUT = {
+    "common_columns": 1e6,
+    "coarse_width": 128,
+    "edge_decay": 0,
+    "kernel_gamma": 1e-3,
+    "damping": 0.9,
+    "ridge": 1e-3,
+    "shrinkage": 0,
+    "graph_weight": 0,
+    "least_cut": 1,
+    "ridge_weight": 0,
+    "sharpness": 50,
+    "size_noise": 1e-9,
+    "size_stretch": 1,
+    "pull": 0,
+}
+"""For each tuned number, a value that takes away what it does."""
 METHODS = ["graph_self_training", "svmt", "label_spreading", "poisson"]
-TABLES = ["development", "digits", "thinned", "held-out", "speed", "scale", "approximation"]
+TARGETS = {
+    "development": DEVELOPMENT,
+    "thinned": DEVELOPMENT,
+    "related": RELATED,
+    "features": FEATURES,
+    "bundled": BUNDLED,
+}
+TABLES = [*TARGETS, "ablation", "speed", "scale", "approximation"]
 
 
 @dataclass
@@ -54,9 +89,39 @@ class Poisson:
         return self
 
 
+@dataclass
+class Logistic:
+    """scikit-learn's logistic regression on the labelled rows, after scaling the columns."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        X = StandardScaler().fit_transform(X)
+        self.transduction_ = LogisticRegression().fit(X[y >= 0], y[y >= 0]).predict(X)
+        return self
+
+
+def estimator_for(method: str) -> Any:
+    """A config key, ``poisson``, ``logistic``, or GraphSelfTraining without a tuned number."""
+    if method in WITHOUT:
+        tuning = Tuning(**{method: WITHOUT[method]})
+        return type("Ablated", (GraphSelfTraining,), {"tuning": tuning})()
+    rivals = {"poisson": Poisson, "logistic": Logistic}
+    return (rivals.get(method) or find_method(method).load())()
+
+
+def load(target: str) -> tuple[np.ndarray, np.ndarray]:
+    if target == "circles":
+        return datasets.make_circles(600, noise=0.04, factor=0.5, random_state=0)
+    if target in BUNDLED:
+        return getattr(datasets, f"load_{target}")(return_X_y=True)
+    if target in FEATURES:
+        arrays = np.load(Path(os.environ["SHDA_DATA"], "features", f"{target}.npz"))
+        return arrays["X"].astype(np.float32), np.unique(arrays["y"], return_inverse=True)[1]
+    return reference.load(target)
+
+
 def trials_of(target: str, trials: int, thinned: bool) -> Iterator[tuple[Run, np.ndarray]]:
     """Yield each trial's run and true classes, on the splits of the reference."""
-    X, y = load_digits(return_X_y=True) if target == "digits" else reference.load(target)
+    X, y = load(target)
     for trial in range(trials):
         labelled = draw_split(y, 5 if target.startswith("reuters") else 3, trial).labelled
         given = np.where(labelled, y, -1)
@@ -90,8 +155,7 @@ def accuracy_table(
     for target in targets:
         runs, truths = zip(*trials_of(target, trials, thinned), strict=True)
         for method in methods:
-            estimator = Poisson() if method == "poisson" else find_method(method).load()()
-            models = fit_many(estimator, runs)
+            models = fit_many(estimator_for(method), runs)
             table.loc[method, target] = np.mean(list(map(accuracy, models, runs, truths)))
     return table.assign(mean=table.mean(axis=1)).T
 
@@ -127,14 +191,19 @@ def make_table(name: str, methods: list[str], trials: int) -> pd.DataFrame:
         return pd.DataFrame([measure(20_000, 256), measure(200_000, 256)])
     if name == "approximation":
         return pd.DataFrame([measure(30_000, 256, exact) for exact in (False, True)])
-    targets = {"digits": ["digits"], "held-out": HELD_OUT}.get(name, DEVELOPMENT)
-    return accuracy_table(targets, methods, trials, thinned=name == "thinned")
+    if name == "ablation":
+        methods, groups = [METHODS[0], *WITHOUT], ["development", "features", "bundled"]
+        means = {g: accuracy_table(TARGETS[g], methods, trials).loc["mean"] for g in groups}
+        return pd.DataFrame(means) - pd.DataFrame(means).iloc[0]
+    return accuracy_table(TARGETS[name], methods, trials, thinned=name == "thinned")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)} (default: all)")
-    parser.add_argument("--methods", nargs="+", default=METHODS, help="config keys, or poisson")
+    parser.add_argument(
+        "--methods", nargs="+", default=METHODS, help="config keys, poisson, logistic"
+    )
     parser.add_argument("--trials", type=int, default=10)
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(TABLES):
