@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection
-from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from shda.core.fitting import takes_source
@@ -20,7 +18,7 @@ from shda.labelling.labeller import storage
 from shda.labelling.labeller.blend import Blend, fit_blend
 from shda.labelling.labeller.chosen import chosen_opinion, is_ordinary
 from shda.labelling.labeller.encoding import REDUCED_WIDTH, SparseEncoder, TableEncoder
-from shda.labelling.labeller.inputs import as_table, read_labels, read_mask
+from shda.labelling.labeller.inputs import as_table, check_method, read_labels, read_mask, read_seed
 from shda.labelling.labeller.members import (
     BASELINES,
     Opinion,
@@ -30,8 +28,9 @@ from shda.labelling.labeller.members import (
     held_out,
     supervised_opinion,
 )
+from shda.labelling.labeller.sampling import find_interval, judge_sample
 from shda.labelling.labeller.space import Fence, Space, suggest
-from shda.labelling.labeller.validation import find_suspects, judge_sample, validate
+from shda.labelling.labeller.validation import find_suspects, validate
 from shda.methods.graph_self_training import GraphSelfTraining
 
 PER_ROW = {"transduction_", "confidence_", "outliers_", "suspects_", "_points", "_labelled"}
@@ -114,10 +113,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
         """
         for name in [name for name in vars(self) if name.endswith("_") or name in PRIVATE]:
             delattr(self, name)
-        if self.method is not None and (
-            isinstance(self.method, type) or not hasattr(self.method, "fit")
-        ):
-            raise InputError(f"method must be an estimator, such as SVC(), not {self.method!r}.")
+        check_method(self.method)
         table = as_table(X)
         if table.shape[0] > self.max_rows:
             raise InputError(
@@ -138,10 +134,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
         self._space = Space(Z, self._encoder.plain, self._encoder.wide)
         self._points = self._space.embedding(Z)
         if len(self.classes_) >= 2:
-            seed = self.random_state
-            seed = (
-                int(seed) if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-            )
+            seed = read_seed(self.random_state)
             folds = draw_folds(codes, np.random.default_rng(seed))
             self._fit_task(Task(Z, codes, self._space, folds, seed), fair, X_source, y_source)
         return self
@@ -183,11 +176,14 @@ class Labeller(ClassifierMixin, BaseEstimator):
         else:
             rows, held = first.rows, first.held
             self.weights_ = dict.fromkeys(opinions, 1.0)
-        self.validation_ = validate(task, held, baselines, fair, sample) if task.folds else None
+        codes = np.where(self._labelled, task.y, rows.argmax(axis=1))
+        self.validation_ = None
+        if task.folds:
+            interval = find_interval(task, held, fair, sample, np.bincount(codes) / len(codes))
+            self.validation_ = validate(task, held, baselines, interval)
         self.suspects_ = find_suspects(task, consensus, self.classes_)
         self._fence = Fence(self._points, self._labelled)
         self.outliers_ = self._fence(self._points) & ~self._labelled
-        codes = np.where(self._labelled, task.y, rows.argmax(axis=1))
         self.transduction_ = self.classes_[codes]
         own = rows[np.arange(len(rows)), codes]
         self.confidence_ = np.array(own if first.confidence is None else first.confidence, float)

@@ -1,11 +1,12 @@
 """Checking the arguments of ``Labeller.fit``."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import check_array, check_random_state, column_or_1d
 
 from shda.core.labels import MAX_CLASSES, UNLABELLED, encode_labels, is_labelled
 from shda.core.problem import check_cells
@@ -61,3 +62,14 @@ def read_mask(suggested: Any, n_rows: int) -> np.ndarray:
     if mask.dtype != bool or mask.shape != (n_rows,):
         raise InputError(f"suggested must hold True or False for each of {n_rows:,} rows.")
     return mask
+
+
+def read_seed(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def check_method(method: Any) -> None:
+    if method is not None and (isinstance(method, type) or not hasattr(method, "fit")):
+        raise InputError(f"method must be an estimator, such as SVC(), not {method!r}.")

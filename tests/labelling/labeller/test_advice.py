@@ -4,7 +4,8 @@ from scipy.stats import binomtest
 
 from shda import Labeller
 from shda.labelling.labeller.members import Task, draw_folds
-from shda.labelling.labeller.validation import Sample, Suspect, find_suspects, validate
+from shda.labelling.labeller.sampling import Interval, Sample, find_interval
+from shda.labelling.labeller.validation import Suspect, find_suspects, validate
 from tests.labelling.labeller.problems import first, groups
 from tests.problems import hide
 
@@ -59,18 +60,28 @@ def test_every_label_with_a_classmate_is_held_out_once():
     assert all(set(task.without(fold)) == {-1, 0, 1, 2} for fold in task.folds)
 
 
-@pytest.mark.parametrize(("random", "n_rows"), [(False, 20), (True, 21)])
-def test_the_figures_of_a_known_validation(random, n_rows):
+def test_the_figures_of_a_known_validation():
     y = np.repeat([0, 1, 2], [12, 8, 1])
     task, ours = task_of(y), np.where(np.arange(21) < 3, 1, y)
     baselines = {"zero": np.eye(3)[0 * y][task.held], "one": np.eye(3)[0 * y + 1][task.held]}
-    found = validate(task, np.eye(3)[ours][task.held], baselines, y >= 0, Sample(True, random))
-    assert (found.n_rows, found.accuracy) == (n_rows, 17 / n_rows)
-    assert found.baselines == {"zero": 12 / n_rows, "one": 8 / n_rows}
-    assert (found.best_baseline, found.majority_share) == ("zero", 12 / n_rows)
+    found = validate(task, np.eye(3)[ours][task.held], baselines, Interval(None, ""))
+    assert (found.n_rows, found.accuracy) == (20, 0.85)
+    assert found.baselines == {"zero": 0.6, "one": 0.4}
+    assert (found.best_baseline, found.majority_share) == ("zero", 0.6)
     assert found.p_value == pytest.approx(2 * (1 + 11 + 55 + 165) / 2**11)
-    assert found.interval == pytest.approx(binomtest(17, n_rows).proportion_ci(method="wilson"))
     np.testing.assert_array_equal(found.recall, [0.75, 1, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("random", "shares", "counts", "checked"),
+    [(True, [1, 0, 0], (17, 20), 20 / 21), (False, [0.9, 0, 0.1], (9, 12), 0.9)],
+)
+def test_the_interval_is_for_the_mix_of_the_rows(random, shares, counts, checked):
+    y = np.repeat([0, 1, 2], [12, 8, 1])
+    task, ours = task_of(y), np.eye(3)[np.where(np.arange(21) < 3, 1, y)]
+    found = find_interval(task, ours[task.held], y >= 0, Sample(True, random), np.array(shares))
+    low, high = binomtest(*counts).proportion_ci(method="wilson")
+    assert found.ends == pytest.approx((checked * low, high), abs=1e-4)
 
 
 def test_meaningless_labels_validate_at_chance():
