@@ -1,6 +1,6 @@
 """Accuracy and CPU time of each method against its authors' program.
 
-    python -m benchmarks.methods [METHOD ...] [--first-task-only]
+    python -m benchmarks.methods [METHOD ...] [--tasks 1 2 3]
 
 Needs SHDA_DATA and SHDA_REFERENCE. Each time is that of five trials in one call, divided by five.
 """
@@ -9,50 +9,46 @@ import argparse
 from dataclasses import replace
 
 import numpy as np
-import torch
 
-from benchmarks.timing import slowdown, timed
+from benchmarks.timing import REFERENCE_PRODUCT_SECONDS, product_seconds, timed
 from shda import Run, fit_many
-from shda.core.device import has_bfloat16
 from shda.data import noise
 from shda.registry import METHODS
 from tests import reference
 
-# Seconds per trial on the reference processor: the authors' program, and our budget.
-SECONDS = {
-    "svmt": (0.1, 0.05),
-    "nnt": (2.4, 0.4),
-    "shfa": (237, 6),
-    "cdls": (5.7, 0.4),
-    "ddacl": (119, 0.6),
-    "tnt": (33, 1.6),
-    "stn": (37, 15),
-    "ssan": (416, 16),
-    "jmea": (39, 16),
-    "ktf": (23, 5.6),
+AUTHORS_SECONDS = {
+    "svmt": 0.1,
+    "nnt": 2.4,
+    "shfa": 237,
+    "cdls": 5.7,
+    "ddacl": 119,
+    "tnt": 33,
+    "stn": 37,
+    "ssan": 416,
+    "jmea": 39,
+    "ktf": 23,
 }
-FLOAT32_ALLOWANCE = dict.fromkeys(["stn", "ssan", "jmea", "ktf"], 1.7)
+"""For a trial of the first task, on one thread of an AMD Zen 5."""
 
 
-def runs_for(key: str, source: str, target: str, noise_seed: int) -> list[Run]:
+def runs_for(key: str, source: str, target: str) -> list[Run]:
     if key != "ktf":
         return reference.runs(source if METHODS[key].uses_source else None, target)
-    rng = np.random.default_rng(noise_seed)
+    rng = np.random.default_rng(0)
     domain = noise.scaled(rng.integers(100, 1001, size=10), 256, rng, delta=1.05)
     return [
         replace(run, X_source=domain.X, y_source=domain.y) for run in reference.runs(None, target)
     ]
 
 
-def measure(key: str, source: str, target: str, noise_seed: int = 0, **settings: float) -> float:
-    """Print one line of accuracies, and return the seconds per trial."""
-    estimator = METHODS[key].load()(**settings)
+def measure(key: str, source: str, target: str) -> str:
+    estimator = METHODS[key].load()()
     if METHODS[key].neural:
         estimator.set_params(device="cpu", record_every=int(key == "ssan"))
-    runs = runs_for(key, source, target, noise_seed)
+    runs = runs_for(key, source, target)
     models, seconds = timed(lambda: fit_many(estimator, runs))
     ours = reference.accuracies(models, runs, target)
-    line = f"{key} {settings or ''} → {target}: {ours.mean():.1f}% (worst {ours.min():.1f})"
+    line = f"{key} → {target}: {ours.mean():.1f}% (worst {ours.min():.1f})"
     theirs = reference.authors_accuracies(key, None, target)
     if len(theirs) == len(runs):
         line += f", authors {theirs.mean():.1f}%"
@@ -65,36 +61,24 @@ def measure(key: str, source: str, target: str, noise_seed: int = 0, **settings:
             for model, run in zip(models, runs, strict=True)
         ]
         line += f", oracle {100 * np.mean(best):.1f}%"
-    print(f"{line}, {seconds / len(runs):.2f} s", flush=True)
-    return seconds / len(runs)
+    line += f", {seconds / len(runs):.2f} s"
+    if (source, target) == reference.TASKS[0] and key in AUTHORS_SECONDS:
+        line += f", authors {AUTHORS_SECONDS[key]} s"
+    return line
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=list(SECONDS))
-    parser.add_argument("--first-task-only", action="store_true")
+    parser.add_argument("methods", nargs="*", default=list(AUTHORS_SECONDS))
+    parser.add_argument("--tasks", nargs="+", type=int, choices=[1, 2, 3], default=[1, 2, 3])
     arguments = parser.parse_args()
-    rows = []
-    for key in arguments.methods:
-        scale = slowdown()
-        seconds = measure(key, *reference.TASKS[0])
-        authors, budget = (scale * value for value in SECONDS[key])
-        if not has_bfloat16(torch.device("cpu")):
-            budget *= FLOAT32_ALLOWANCE.get(key, 1)
-        rows.append(
-            f"| {key} | {seconds:.2f} | {budget:.2f} | {authors:.1f} | {authors / seconds:.1f} "
-            f"| {scale:.2f} |"
+    for task in arguments.tasks:
+        print(
+            f"The calibration product takes {product_seconds():.2f} s here, and took "
+            f"{REFERENCE_PRODUCT_SECONDS} s when the authors' programs were timed."
         )
-        if not arguments.first_task_only:
-            for task in reference.TASKS[1 : 2 if key in ("ktf", "ssan") else 3]:
-                measure(key, *task)
-            if key == "ssan":
-                measure(key, *reference.TASKS[1], cooldown=0)
-            if key == "ktf":
-                # On this target the draw of the noise moves the mean by several points.
-                for seed in range(1, 7):
-                    measure(key, *reference.TASKS[1], noise_seed=seed)
-    print("| Method | Ours, s | Budget, s | Authors', s | Speed-up | Scale |", *rows, sep="\n")
+        for key in arguments.methods:
+            print(measure(key, *reference.TASKS[task - 1]), flush=True)
 
 
 if __name__ == "__main__":

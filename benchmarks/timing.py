@@ -20,7 +20,7 @@ def timed(function: Callable[[], T]) -> tuple[T, float]:
         return result, time.process_time() - start
 
 
-def slowdown() -> float:
-    """How many times longer than the reference processor this one takes for a float32 product."""
+def product_seconds() -> float:
+    """The time of one large float32 product."""
     left, right = torch.randn(1123, 4096), torch.randn(4096, 2176)
-    return min(timed(lambda: left @ right)[1] for _ in range(3)) / REFERENCE_PRODUCT_SECONDS
+    return min(timed(lambda: left @ right)[1] for _ in range(3))

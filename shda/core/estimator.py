@@ -68,11 +68,10 @@ class CheckedEstimator(BaseEstimator):
     def _check_rows(self, X: Any, name: str) -> Any:
         return check_features(X, name)
 
-    def _begin_fit(self, given: Any, domains: Sequence[Any], classes: np.ndarray) -> None:
-        """Check the size of the checked ``domains``, target first, and note what was ``given``."""
+    def _check_size(self, domains: Sequence[Any], classes: np.ndarray) -> None:
         rows, width = sum(map(len, domains)), max(width_of(X) or 0 for X in domains)
         for size, limit, what, advice in [
-            (len(classes), self.max_classes, "classes", "Are the labels measurements?"),
+            (len(classes), self.max_classes, "classes", "Are they measurements or identifiers?"),
             (
                 rows,
                 self.max_rows,
@@ -86,6 +85,10 @@ class CheckedEstimator(BaseEstimator):
                     f"{type(self).__name__} takes at most {limit:,} {what}, but got {size:,}. "
                     f"{advice}"
                 )
+
+    def _begin_fit(self, given: Any, domains: Sequence[Any], classes: np.ndarray) -> None:
+        """Check the size of the checked ``domains``, target first, and note what was ``given``."""
+        self._check_size(domains, classes)
         # A refit that fails must not leave a half-trained model that looks fitted.
         for name in ("transduction_", "feature_names_in_", "offset_"):
             self.__dict__.pop(name, None)

@@ -10,12 +10,13 @@ from sklearn.base import ClassifierMixin
 from shda.core.arrays import NOISE_WIDTH, gaussian_mixture, unit_rows
 from shda.core.columns import centred
 from shda.core.estimator import CheckedEstimator
-from shda.core.labels import encode_labels, encode_source_labels, is_labelled
+from shda.core.labels import UNLABELLED, encode_labels, encode_source_labels, is_labelled
 from shda.core.problem import Problem, Run, Shared, check_features
 from shda.core.progress import progress
 from shda.errors import InputError
 
 NOISE_ROWS_PER_CLASS = 100
+FEW_CLASSES = 20
 PARALLEL = 1 - 1e-5
 """The cosine from which two rows have the same direction, in single precision."""
 
@@ -54,7 +55,7 @@ class Estimator(ClassifierMixin, CheckedEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy on the rows that have a label in ``y``."""
-        from sklearn.metrics import accuracy_score
+        from sklearn.metrics import accuracy_score  # A tenth of a second that a fit can spare.
 
         predicted, rows = self.predict(X), is_labelled(y)
         if len(rows) != len(predicted) or not rows.any():
@@ -96,7 +97,16 @@ class Estimator(ClassifierMixin, CheckedEstimator):
     def _problem(self, run: Run, shared: Shared) -> Problem:
         self._check_settings()
         X = shared(check_features, run.X, "X")
+        if run.y is None:
+            raise InputError("fit requires y to be passed, but the target y is None.")
+        if len(X) == 1:
+            raise InputError("X has 1 sample, but each of at least two classes needs a row.")
         classes, y = encode_labels(run.y, len(X), "y")
+        # Before a noise domain is drawn for so many classes.
+        self._check_size([X], classes)
+        fractional = classes.dtype.kind == "f" and (classes % 1).any()
+        if fractional and len(classes) > max(FEW_CLASSES, (y != UNLABELLED).sum() / 2):
+            raise InputError(f"y is continuous: its {len(classes)} labels look like measurements.")
         source = self._source(run, classes, X.shape[1], shared) if self.uses_source else ()
         self._begin_fit(run.X, [X, *source[:1]], classes)
         if not self.scales_rows:
