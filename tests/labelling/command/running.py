@@ -28,7 +28,8 @@ class Constant(BaseEstimator):
     uses_source = True
 
     def fit(self, X, y, X_source=None, y_source=None):
-        self.calls.append((X, y, X_source, y_source))
+        if len(y) == len(Y):  # Labeller may try a method on a few rows first.
+            self.calls.append((X, y, X_source, y_source))
         self.transduction_ = np.maximum(y, 0)
         return self
 
