@@ -39,10 +39,10 @@ def test_the_threshold_between_overlapping_domains():
         return cheapest_cut(np.array(scores), known, weights * np.ones(len(known)), ROUND)
 
     known = [3, *[10] * 9]
-    assert cut(known, known) == pytest.approx(3, abs=0.01)  # Nothing stands out.
+    assert cut([10], known) == 5  # Nothing stands out.
     assert cut([1, 1, 4, 10], known) == 5  # Half the median is the most.
-    assert cut([1, 1, 4, 10], [4, 4, 10, 10, 10]) == pytest.approx(4, abs=0.01)
-    assert cut([1, 1, 4, 10], [4, 4, 10, 10, 10], np.array([0, 0, 1, 1, 1])) == 5
+    assert cut([1, 1, 4, 10], [3, 3, 10, 10, 10]) == 2.5  # Rejecting 4 costs too many known rows,
+    assert cut([1, 1, 4, 10], [3, 3, 10, 10, 10], np.array([0, 0, 1, 1, 1])) == 5  # if they count.
 
 
 def test_segregation_sees_a_shift_and_not_private_classes():
@@ -78,6 +78,17 @@ def test_many_equal_rows_and_other_class_shares_are_no_sign_of_a_new_class():
     patterns = np.eye(20)
     model = OpenPrototypes().fit(patterns[y], X_source=patterns[y_source], y_source=y_source)
     np.testing.assert_array_equal(model.transduction_, mark_unknown(y, y_source))
+
+
+def test_constant_columns_do_not_count_as_features():
+    def scores(extra):
+        X, X_source = (
+            np.c_[rows, np.full((len(rows), extra), 7)] for rows in (narrow.X, narrow.X_source)
+        )
+        return OpenPrototypes().fit(X, X_source=X_source, y_source=narrow.y_source).score_samples(X)
+
+    narrow = benchmark.clusters(10, (4, 3, 3))
+    np.testing.assert_allclose(scores(20), scores(0), atol=1e-4)
 
 
 def test_an_unknown_class_behind_a_known_one_in_the_plane():

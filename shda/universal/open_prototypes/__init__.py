@@ -12,12 +12,7 @@ from shda.errors import InputError
 from shda.universal.base import Decision, UniversalEstimator
 from shda.universal.open_prototypes.constants import Constants
 from shda.universal.open_prototypes.graph import Graph
-from shda.universal.open_prototypes.overlap import (
-    OverlapRule,
-    offset_direction,
-    segregation,
-    without,
-)
+from shda.universal.open_prototypes.overlap import OverlapRule, alignment
 from shda.universal.open_prototypes.prototypes import PrototypeRule
 from shda.universal.open_prototypes.space import Sphere, principal_axes
 
@@ -33,9 +28,8 @@ class OpenPrototypes(UniversalEstimator):
     each to its nearest, with weight cosine ** *affinity_power*. Names in italics are fields of
     :class:`~shda.universal.open_prototypes.constants.Constants`.
 
-    **Overlap.** The direction of any offset between the domains is taken out. If neighbours from
-    different domains then differ by less than *segregation* in their share of source neighbours,
-    both domains form one graph.
+    **Overlap.** Both domains form one graph if neighbours from different domains differ by less
+    than *segregation* in their share of source neighbours, as they are or without an offset.
 
     1. "Is a source row" is smoothed over the graph, as far as *reach*. A row's score is that
        density, divided by its distance d to the nearest source row.
@@ -95,24 +89,21 @@ class OpenPrototypes(UniversalEstimator):
 
         graph_of = partial(Graph, neighbours=self.neighbours, power=constants.affinity_power)
         self._rule: OverlapRule | PrototypeRule
-        self._offset = offset_direction(target, source)
-        aligned = without(self._offset, target), without(self._offset, source)
-        if segregation(*aligned) < constants.segregation:
+        align = alignment(target, source, constants.segregation)
+        self._align = align or unit_rows
+        if align:
             kept = np.union1d(_sample(len(source)), np.unique(y_source, return_index=True)[1])
-            graph = graph_of(np.vstack([aligned[0], aligned[1][kept]]))
+            graph = graph_of(align(np.vstack([target, source[kept]])))
             self.rule_, self._rule = "overlap", OverlapRule(graph, y_source[kept], constants)
         else:
             rule = PrototypeRule(target, source, y_source, graph_of, self.smoothing, constants)
             self.rule_, self._rule = "prototypes", rule
-            self._offset = 0 * self._offset
         self.threshold_ = self._rule.threshold
         return self._decision(*self._rule.fitted) if len(target) == len(X) else self._decide(X)
 
     def _decide(self, X: np.ndarray) -> Decision:
         blocks = [
-            self._rule.judge(
-                without(self._offset, (self._sphere(block) - self._centre) @ self._axes)
-            )
+            self._rule.judge(self._align((self._sphere(block) - self._centre) @ self._axes))
             for block in np.split(X, range(ROWS_PER_BLOCK, len(X), ROWS_PER_BLOCK))
         ]
         return self._decision(*map(np.concatenate, zip(*blocks, strict=True)))

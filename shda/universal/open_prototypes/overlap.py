@@ -1,5 +1,8 @@
 """The rule for domains whose rows lie among each other: unknown is where source rows are scarce."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from shda.core.arrays import evenly_spaced, unit_rows
@@ -7,6 +10,7 @@ from shda.universal.open_prototypes.constants import Constants
 from shda.universal.open_prototypes.graph import Graph, edges, links, nearest
 
 FOLDS = 5
+GRID = 1024
 TESTED_ROWS = 1000
 TESTED_NEIGHBOURS = 8
 LEAST_SOURCE_ROWS = 50
@@ -15,11 +19,20 @@ LEAST_PAIRS = 10
 LEAST_DISTANCE = 0.05
 
 
-def offset_direction(target: np.ndarray, source: np.ndarray) -> np.ndarray:
-    """The mean direction from source rows to target rows that are their mutual neighbours.
+def alignment(
+    target: np.ndarray, source: np.ndarray, limit: float
+) -> Callable[[np.ndarray], np.ndarray] | None:
+    """A map of rows under which the domains' segregation is below ``limit``, if there is one."""
+    align = partial(without, np.zeros_like(target[0]))
+    # Without any offset, its estimate would join a private class of each domain.
+    if segregation(align(target), align(source)) < limit:
+        return align
+    align = partial(without, offset_direction(target, source))
+    return align if segregation(align(target), align(source)) < limit else None
 
-    A class that one domain lacks has few such pairs, so it does not pass for an offset.
-    """
+
+def offset_direction(target: np.ndarray, source: np.ndarray) -> np.ndarray:
+    """The mean direction from source rows to target rows that are their mutual neighbours."""
     target, source = evenly_spaced(target, TESTED_ROWS), evenly_spaced(source, TESTED_ROWS)
     forth = links(nearest(target, TESTED_NEIGHBOURS, source)[1], len(target))
     back = links(nearest(source, TESTED_NEIGHBOURS, target)[1], len(source))
@@ -28,7 +41,8 @@ def offset_direction(target: np.ndarray, source: np.ndarray) -> np.ndarray:
 
 
 def without(direction: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return unit_rows(rows - np.outer(rows @ direction, direction))
+    """Take a direction out of the rows. On a grid, equal rows stay equal despite rounding."""
+    return np.round(GRID * unit_rows(rows - np.outer(rows @ direction, direction))) / GRID
 
 
 def segregation(target: np.ndarray, source: np.ndarray) -> float:
@@ -41,7 +55,10 @@ def segregation(target: np.ndarray, source: np.ndarray) -> float:
     if len(source) < LEAST_SOURCE_ROWS:
         return 1
     target, source = evenly_spaced(target, TESTED_ROWS), evenly_spaced(source, TESTED_ROWS)
-    _, indices = nearest(np.vstack([target, source]), TESTED_NEIGHBOURS)
+    rows = np.vstack([target, source])
+    # Many equal rows would all choose the same few, and have hardly any mutual neighbours.
+    rows += np.random.default_rng(0).random(rows.shape, np.float32) / GRID
+    _, indices = nearest(rows, TESTED_NEIGHBOURS)
     n, graph = len(target), links(indices, len(indices))
     of_source, of_target = graph.minimum(graph.T)[n:, :n].nonzero()
     if len(of_source) < LEAST_PAIRS:
@@ -91,12 +108,14 @@ def cheapest_cut(
     scores: np.ndarray, known: np.ndarray, weights: np.ndarray, constants: Constants
 ) -> float:
     """The cut that rejects the most ``scores`` for the least weight of ``known`` ones."""
-    scores, order = np.sort(scores), np.argsort(known)
+    order = np.argsort(known)
     known, lost = known[order], np.cumsum(np.r_[0, weights[order] + 1e-9])
     lost /= lost[-1]
-    rejected = np.searchsorted(scores, scores) / len(scores)
-    alarms = lost[np.searchsorted(known, scores)]
-    cut = scores[np.argmax(rejected - alarms - constants.false_alarm_cost * alarms**2)]
+    # Cut i rejects the i lowest values, and lies half way between them and the next.
+    values, counts = np.unique(scores, return_counts=True)
+    below = np.r_[0, values[:-1]]
+    rejected = (counts.cumsum() - counts) / len(scores)
+    alarms = lost[np.searchsorted(known, below)]
+    best = np.argmax(rejected - alarms - constants.false_alarm_cost * alarms**2)
     typical = known[np.searchsorted(lost[1:], 0.5)]
-    # A row that lies on the cut must not change sides by rounding.
-    return float(min(0.999 * cut, constants.ceiling * typical))
+    return float(min((below[best] + values[best]) / 2, constants.ceiling * typical))

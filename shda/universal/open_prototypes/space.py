@@ -16,11 +16,12 @@ class Sphere:
     """
 
     def __init__(self, X: np.ndarray, X_source: np.ndarray, y: np.ndarray, narrow: int) -> None:
-        width = X.shape[1]
+        self.varies = (np.ptp(X, axis=0) > 0) | (np.ptp(X_source, axis=0) > 0)
+        width = int(self.varies.sum())
         self.root = min(X.min(), X_source.min()) >= 0
         self.kernel = None
-        if width <= narrow:
-            source = X_source.astype(np.float64)
+        if 0 < width <= narrow:
+            X, source = X[:, self.varies], X_source[:, self.varies].astype(np.float64)
             within = (source - class_means(source, y)[y]).std(axis=0)
             spread = np.hypot(within, 0.1 * np.vstack([X, source]).std(axis=0))
             self.spread = np.where(spread > 0, spread, 1)
@@ -28,7 +29,7 @@ class Sphere:
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         if self.kernel is not None:
-            return unit_rows(self.kernel.transform(X / self.spread))
+            return unit_rows(self.kernel.transform(X[:, self.varies] / self.spread))
         return unit_rows(np.copysign(np.sqrt(np.abs(X)), X) if self.root else X)
 
 
