@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shda.core.arrays import evenly_spaced
-from shda.core.labels import UNLABELLED as UNKNOWN
+from shda.core.labels import UNKNOWN
 from shda.core.problem import Run
 from shda.data.domain import Domain
 from shda.errors import InputError

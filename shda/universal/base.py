@@ -22,8 +22,7 @@ class Decision(NamedTuple):
 class UniversalEstimator(CheckedEstimator):
     """A classifier of unlabelled target rows, which rejects those of classes new to the source.
 
-    A subclass is a ``@dataclass(eq=False, repr=False, kw_only=True)`` of its settings, and
-    implements ``_fit`` and ``_decide``.
+    A subclass annotates its settings as class fields, and implements ``_fit`` and ``_decide``.
 
     Attributes
     ----------

@@ -1,7 +1,5 @@
 """DANN: adversarial alignment of the whole domains."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from torch import Tensor, nn
 
@@ -11,7 +9,6 @@ from shda.universal.loop import Minibatch
 from shda.universal.neural import UniversalNetwork
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class DANN(UniversalNetwork):
     """Minimises the source's cross-entropy while the features fool a domain discriminator.
 

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -29,7 +28,6 @@ PAPER_STEPS = 20_000
 MAX_CATCH_UP = 100
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class UniversalNetwork(UniversalEstimator):
     """A linear bottleneck on features, or on a backbone, under the heads of a method.
 

@@ -1,7 +1,5 @@
 """OSBP: open set adaptation by backpropagation."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from torch import Tensor, nn
 
@@ -12,7 +10,6 @@ from shda.universal.loop import Minibatch
 from shda.universal.neural import UniversalNetwork
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class OSBP(UniversalNetwork):
     """A classifier with one more output, whose probability r means "unknown".
 

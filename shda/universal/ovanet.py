@@ -1,7 +1,6 @@
 """OVANet: a one-versus-all head for each class decides what is unknown."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from torch import Tensor, nn
@@ -12,7 +11,6 @@ from shda.universal.loop import Minibatch
 from shda.universal.neural import UniversalNetwork
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class OVANet(UniversalNetwork):
     """A classifier, and for each class k a two-way head that gives o_k = P(the row is of k).
 

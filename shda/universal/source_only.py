@@ -1,7 +1,5 @@
 """A classifier trained on the source alone."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from torch import Tensor, nn
 
@@ -10,7 +8,6 @@ from shda.universal.loop import Minibatch
 from shda.universal.neural import UniversalNetwork
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class SourceOnly(UniversalNetwork):
     """Minimises the source's cross-entropy, and rejects the rows that it is unsure of.
 

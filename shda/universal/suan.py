@@ -1,6 +1,5 @@
 """S-UAN: universal adaptation with class weights from a register of target margins."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,6 @@ class MarginRegister(nn.Module):
         return self.mean.lerp_(margin_vector(probabilities), 1 / self.count)
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class SUAN(UniversalNetwork):
     """Adversarial alignment of the classes that the target is confidently assigned to.
 

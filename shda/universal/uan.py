@@ -1,7 +1,6 @@
 """UAN: the universal adaptation network."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,6 @@ from shda.universal.loop import Minibatch
 from shda.universal.neural import ROWS_PER_BLOCK, UniversalNetwork
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class UAN(UniversalNetwork):
     """Adversarial alignment, with rows weighted by domain similarity and entropy.
 

@@ -1,6 +1,5 @@
 """OpenPrototypes: universal adaptation by neighbours and class means, without a network."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
@@ -20,7 +19,6 @@ GRAPH_ROWS = 20_000
 ROWS_PER_BLOCK = 4096
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class OpenPrototypes(UniversalEstimator):
     """Judges a row by the source rows around it or, if the domains lie apart, by the class means.
 
