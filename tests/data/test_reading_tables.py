@@ -316,3 +316,15 @@ def test_a_hashtag_is_text_and_one_word_among_counts_is_a_mistake(read):
     assert cells.tolist() == ["#so good!", None] * 2
     with pytest.raises(InputError, match="Row 42, column 'a' holds 'l'"):
         read("a,kind\n" + "1,x\n2,y\n" * 20 + "l,x\n")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("cp1251", ["кот", "пёс"]), ("shift_jis", ["いぬ", "ねこ"]), ("gbk", ["小狗", "猫咪"])],
+)
+def test_another_code_page_is_not_taken_for_windows_1252(tmp_path, encoding, names):
+    rows = "".join(f"{i % 7}.5,{i % 3}.5,{names[i % 2]}\n" for i in range(20))
+    (tmp_path / "t.csv").write_text(f"a,b,label\n{rows}", encoding=encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read_domain(tmp_path / "t.csv")
+    assert read_domain(tmp_path / "t.csv", encoding=encoding).classes == names

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from shda.errors import InputError
 
 # Cells hold too few words to tell code pages apart, so the only one on offer is the commonest.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
+"""Western words have no three accented letters in a row."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ def read_text(path: Path, options: Options) -> Text:
     )
     if encoding is None:
         raise InputError("It is not text. Give its format (--format) or encoding (--encoding).")
+    if encoding.lower() == "windows-1252" and not options.encoding and OTHER_SCRIPT.search(data):
+        raise InputError(
+            "It is not UTF-8, and its letters do not look Western. Save it as UTF-8, or name its "
+            "encoding, such as --encoding cp1251, shift_jis, gbk or cp1252."
+        )
     return Text(data, encoding.lower())
 
 
