@@ -22,6 +22,8 @@ SPARSE_COST = {torch.float32: 2.5, torch.bfloat16: 4.5}
 """The time that a stored entry of a sparse product takes, relative to a dense entry."""
 SPARSE_FROM = 100_000
 """The size of X from which a sparse product repays its overhead."""
+ROUNDING_FROM = 16
+"""The entries per feature from which a sparse product repays rounding W at every step."""
 TILE_BYTES = 384
 """A row of a tile. The sparse kernel sums one in its registers."""
 BLOCK_ROWS = {torch.float32: 512, torch.bfloat16: 4096}
@@ -101,6 +103,8 @@ class SparseProduct:
     def __init__(
         self, rows: Sequence[np.ndarray], weight: Tensor, optimiser: Optimiser, dtype: torch.dtype
     ) -> None:
+        if max(map(np.count_nonzero, rows)) < ROUNDING_FROM * weight.shape[1]:
+            dtype = torch.float32
         self.columns, shared = TILE_BYTES // dtype.itemsize, Shared()
         self.matrices = [shared(with_transpose, X, dtype) for X in rows]
         self.tiles = [[tile.contiguous() for tile in W.split(self.columns, dim=1)] for W in weight]
