@@ -1,7 +1,10 @@
 # The demo: every study, shortened, on scikit-learn's digits. It needs no network.
 # Sweeps, trials, rows and method lists are short, and so is the universal networks' training.
 name: demo
-trials: 10
+trials: 40
+trials_per_job: 40
+# One of the 170 held-out rows is 0.6 points, so the usual margin of 1 is too fine here.
+margin: 2
 noise_rows: 10
 methods: [svmt, cdls, ddacl, graph_self_training]
 
@@ -28,20 +31,21 @@ studies:
   text_vs_noise:
     tasks: [[spectrum, pixels]]
     methods: [svmt, nnt, shfa, cdls, ddacl, tnt, stn, ssan, jmea, graph_self_training]
+    trials: 5
   permutation: {tasks: [[spectrum, pixels]], orders: 2}
   cross_dataset: {sources: {pixels: [spectrum, profiles]}}
   injection: {tasks: [[spectrum, pixels]], alphas: [0, 1]}
   noise_scale: {targets: [pixels], deltas: [0.2, 1.0]}
   noise_count: {targets: [pixels], rows: [10, 30]}
   noise_width: {targets: [pixels], rows: 10, widths: [100, 300]}
-  noise_distribution: {targets: [pixels], methods: [svmt, cdls, stn, graph_self_training]}
+  noise_distribution: {targets: [pixels]}
   ktf: {targets: [pixels], deltas: {first: 0.05, step: 1, count: 6}, rows: [10, 30]}
-  homogeneous: {domains: [pixels], orders: 2}
+  homogeneous: {domains: [pixels], orders: 2, trials: 10}
   control:
     tasks: [[spectrum, pixels]]
-    methods: [svmt, self_training, label_spreading, ddacl, stn, graph_self_training]
-  sweep: {tasks: [[spectrum, pixels]], method: ddacl, settings: {alignment: [0, 0.001, 0.1]}}
-  label_budget: {tasks: [[spectrum, pixels]], labelled: [1, 3, 5]}
+    methods: [svmt, self_training, label_spreading, cdls, ddacl, graph_self_training]
+  sweep: {tasks: [[spectrum, pixels]], trials: 10, method: ddacl, settings: {alignment: [0, 0.001, 0.1]}}
+  label_budget: {tasks: [[spectrum, pixels]], trials: 10, labelled: [1, 3, 5]}
 
   uda_tasks: &digits
     benchmarks: {Digits: {tasks: [[faded, pixels]], split: digits}}

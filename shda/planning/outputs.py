@@ -10,7 +10,7 @@ from typing import Any
 
 from shda.core.files import RESULTS
 from shda.core.questions import Question
-from shda.planning.config import CATALOGUE, DatasetEntry, FileEntry, catalogue
+from shda.planning.config import CATALOGUE, Config, catalogue
 from shda.planning.plan import Plan, Result
 from shda.studies import STUDIES
 from shda.studies.study import Figure
@@ -75,12 +75,12 @@ class Outputs:
 
     def departures(self) -> str:
         """How the config makes a name mean something else than it does in the paper."""
-        public = catalogue()
+        public = Config(name="public", studies=self.config.studies, **catalogue())
         redefined = [
             name
-            for section, kind in [("datasets", DatasetEntry), ("files", FileEntry)]
-            for name, entry in public[section].items()
-            if getattr(self.config, section)[name] != kind.model_validate(entry)
+            for section in ("datasets", "files")
+            for name, entry in getattr(public, section).items()
+            if getattr(self.config, section)[name] != entry
         ]
         tuned = [name for name, entry in self.config.estimators.items() if entry.settings]
         said = {"redefines": redefined, "changes the settings of": tuned}
