@@ -192,8 +192,8 @@ def make_table(name: str, methods: list[str], trials: int) -> pd.DataFrame:
     if name == "approximation":
         return pd.DataFrame([measure(30_000, 256, exact) for exact in (False, True)])
     if name == "ablation":
-        methods, groups = [METHODS[0], *WITHOUT], ["development", "features", "bundled"]
-        means = {g: accuracy_table(TARGETS[g], methods, trials).loc["mean"] for g in groups}
+        methods, groups = [METHODS[0], *WITHOUT], ["development", "thinned", "features", "bundled"]
+        means = {g: make_table(g, methods, trials).loc["mean"] for g in groups}
         return pd.DataFrame(means) - pd.DataFrame(means).iloc[0]
     return accuracy_table(TARGETS[name], methods, trials, thinned=name == "thinned")
 
