@@ -8,12 +8,14 @@ from scipy.special import softmax
 from shda.core.labels import UNLABELLED
 from shda.labelling.labeller.members import Opinion, Task
 from shda.methods.graph_self_training import best_factor
+from shda.methods.graph_self_training.propagation import size_factors
 from shda.methods.graph_self_training.views import sample_rows
 
 PRIOR_LABELS = 10
 """The weights start out equal, as firmly as if this many labels had said so."""
 SHARE_STEPS = 2
 PULL = 0.7
+"""How far the graph's class sizes move towards the shares."""
 MOST_ROWS = 5000
 
 
@@ -41,7 +43,7 @@ def fit_blend(task: Task, opinions: list[Opinion], random: bool) -> tuple[Blend,
     graph, *others = (sample_rows(opinion.rows, MOST_ROWS) for opinion in opinions)
     shares = normalise(counts + 1.0) if random else estimate_shares(np.mean(others, axis=0), given)
     prior = np.ones_like(given) if random else shares / given
-    factors = np.array([factors_towards(graph, shares), *[prior] * len(others)])
+    factors = np.array([size_factors(graph, shares, PULL, steps=20), *[prior] * len(others)])
 
     held = np.array([normalise(o.held * f) for o, f in zip(opinions, factors, strict=True)])
     truth = task.y[task.held]
@@ -77,16 +79,6 @@ def estimate_shares(probabilities: np.ndarray, given: np.ndarray) -> np.ndarray:
     for _ in range(SHARE_STEPS):
         shares = normalise(normalise(probabilities * shares / given).mean(axis=0) + 1e-3)
     return shares
-
-
-def factors_towards(probabilities: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Factors on the classes that bring the mean probabilities near to ``shares``."""
-    probabilities, factors = probabilities + 1e-9, np.ones(len(shares))
-    for _ in range(20):
-        factors = (
-            shares * len(probabilities) / (1 / (probabilities @ factors) @ probabilities)
-        ) ** PULL
-    return factors
 
 
 def normalise(values: np.ndarray) -> np.ndarray:

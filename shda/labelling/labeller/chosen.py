@@ -1,6 +1,7 @@
 """The opinion of a method that the user chose, whether semi-supervised or not."""
 
 import warnings
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from shda.core.labels import UNLABELLED
 from shda.core.problem import Run
 from shda.errors import InputError
 from shda.labelling.labeller.members import Opinion, Task
-from shda.methods.base import Estimator
 from shda.methods.graph_self_training.views import sample_rows
 
 
@@ -24,7 +24,7 @@ class Chosen:
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         if not self.sure:
-            return np.asarray(self.method.predict_proba(X))
+            return np.nan_to_num(self.method.predict_proba(X), nan=1 / self.n_classes)
         if not hasattr(self.method, "predict"):
             raise InputError(f"{type(self.method).__name__} cannot label new rows.")
         return np.eye(self.n_classes)[np.asarray(self.method.predict(X), dtype=int)]
@@ -33,7 +33,7 @@ class Chosen:
         """The same for the rows that a semi-supervised method was fitted on."""
         labels = np.eye(self.n_classes)[predictions(self.method, X, self.n_classes)]
         if hasattr(self.method, "label_distributions_"):
-            return np.asarray(self.method.label_distributions_)
+            return np.nan_to_num(self.method.label_distributions_, nan=1 / self.n_classes)
         # The method's own label wins, should its probabilities tie.
         return labels if self.sure else (1 - 1e-6) * self(X) + 1e-6 * labels
 
@@ -47,9 +47,13 @@ def chosen_opinion(method: Any, task: Task, source: tuple[Any, Any], ordinary: b
         ]
     else:
         runs = [Run(task.X, y, *source, task.seed) for y in ys]
-    model, *refits = (Chosen(fitted, task.n_classes) for fitted in fit_many(method, runs))
-
-    rows, *by_fold = (m(task.X) if ordinary else m.fitted_rows(task.X) for m in [model, *refits])
+    try:
+        model, *_ = fits = [Chosen(fit, task.n_classes) for fit in fit_many(method, runs)]
+        rows, *by_fold = (fit(task.X) if ordinary else fit.fitted_rows(task.X) for fit in fits)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{type(method).__name__} failed on this table: {error}") from error
     held = task.join([p[fold] for p, fold in zip(by_fold, task.folds, strict=True)])
     if model.sure and not hasattr(model.method, "label_distributions_"):
         # The confidence is the share of the folds' fits that agree.
@@ -62,7 +66,7 @@ def chosen_opinion(method: Any, task: Task, source: tuple[Any, Any], ordinary: b
 
 def is_ordinary(method: Any, task: Task) -> bool:
     """Whether a classifier would take -1 for a class, as a trial on a few rows shows."""
-    if isinstance(method, Estimator):
+    if "X_source" in signature(method.fit).parameters:
         return False
     rows = sample_rows(np.flatnonzero(task.y != UNLABELLED), 200)
     X, y = np.tile(task.X[rows], (2, 1)), np.r_[task.y[rows], np.full(len(rows), UNLABELLED)]

@@ -24,6 +24,8 @@ FOLDS = 5
 PROBES = 1000
 TREES, FOLD_TREES = 100, 30
 TREE_ROWS = 5000
+TREE_CELLS = 250_000
+"""The most leaves × classes, which bounds a forest's memory."""
 MOST_CELLS = 5_000_000
 """The supervised models learn from a sample of the labels, if rows × columns exceeds this."""
 BATCH_ROWS = 10_000
@@ -145,11 +147,12 @@ def logistic(task: Task, y: np.ndarray) -> Supervised:
 def forest(task: Task, y: np.ndarray) -> Supervised:
     """With few labels, a split must see many columns to find the one that matters."""
     width, n_labels = task.X.shape[1], int((y != UNLABELLED).sum())
+    leaves = TREE_CELLS // task.n_classes
     classifier = RandomForestClassifier(
         TREES if y is task.y else FOLD_TREES,
         max_features=max(math.isqrt(width), min(width // 2, 32)),
-        # Leaves hold a number for every class, so this bounds the memory as well as the time.
         max_samples=TREE_ROWS if n_labels > TREE_ROWS else None,
+        max_leaf_nodes=leaves if leaves < min(n_labels, TREE_ROWS) else None,
         random_state=task.seed,
     )
     return Supervised(classifier, task, y, None)

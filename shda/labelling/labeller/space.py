@@ -45,7 +45,7 @@ def suggest(points: np.ndarray, labelled: np.ndarray, doubt: np.ndarray, count: 
     This greedy cover favours the middle of a dense group that has no label yet, such as a new
     class, and passes over lone outliers and copies of rows that are labelled or picked.
     """
-    rows = sample_rows(np.flatnonzero(~labelled), max(MOST_CANDIDATES, count))
+    rows = sample_rows(np.flatnonzero(~labelled), MOST_CANDIDATES)
     if not len(rows):
         return rows
     candidates = points[rows].astype(np.float64)

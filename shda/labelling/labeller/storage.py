@@ -11,8 +11,12 @@ from shda.errors import InputError
 FORMAT = 1
 MARK = "shda-labeller"
 """The member of the archive that holds the format's version."""
-OUR_PACKAGES = ("shda.labelling.labeller.", "shda.methods.")
-OTHERS = {"numpy.dtype", "sklearn.tree._tree.Tree"}
+PACKAGES = (
+    *["shda.labelling.labeller.", "shda.methods.", "sklearn._loss.", "sklearn.calibration."],
+    *["sklearn.ensemble.", "sklearn.metrics.", "sklearn.neighbors.", "sklearn.neural_network."],
+    "sklearn.tree.",
+)
+"""Besides the estimators that skops trusts, the classes of these packages, which hold data."""
 
 
 def save(state: dict[str, Any], path: str | Path) -> None:
@@ -23,7 +27,7 @@ def save(state: dict[str, Any], path: str | Path) -> None:
         if foreign := foreign_types(partial):
             raise InputError(
                 f"This model cannot be saved: it holds {', '.join(foreign)}, which loading would "
-                "have to run. The default method and scikit-learn's classifiers can be saved."
+                "have to run. The default method and scikit-learn's usual ones can be saved."
             )
         with ZipFile(partial, "a") as archive:
             archive.writestr(MARK, str(FORMAT))
@@ -54,9 +58,9 @@ def foreign_types(path: str | Path) -> list[str]:
 
 
 def is_trusted(name: str) -> bool:
-    """Our own classes hold only data. What their modules merely import is not trusted."""
+    """Neither a function is trusted, nor what a module merely imports."""
     module, _, attribute = name.rpartition(".")
-    if not f"{module}.".startswith(OUR_PACKAGES):
-        return name in OTHERS
+    if not f"{module}.".startswith(PACKAGES):
+        return name == "numpy.dtype"
     found = getattr(import_module(module), attribute, None)
     return isinstance(found, type) and found.__module__ == module

@@ -120,12 +120,15 @@ def class_sizes(scores: np.ndarray, cut: float, n_labels: int, tuning: Tuning) -
 
 
 def resize(logits: np.ndarray, sizes: np.ndarray, pull: float) -> np.ndarray:
-    """Shift each class's logits part of the way to its share in ``sizes``, as Sinkhorn does."""
-    beliefs = softmax(logits, axis=1) + 1e-12
-    factors = np.ones(logits.shape[1], dtype=logits.dtype)
-    for _ in range(SINKHORN_STEPS):
+    return logits + np.log(size_factors(softmax(logits, axis=1), sizes, pull, SINKHORN_STEPS))
+
+
+def size_factors(beliefs: np.ndarray, sizes: np.ndarray, pull: float, steps: int) -> np.ndarray:
+    """Sinkhorn's factors, which move each class part of the way to its share in ``sizes``."""
+    beliefs, factors = beliefs + 1e-12, np.ones_like(sizes)
+    for _ in range(steps):
         factors = ((sizes + 1e-12) * len(beliefs) / ((1 / (beliefs @ factors)) @ beliefs)) ** pull
-    return logits + np.log(factors)
+    return factors
 
 
 def honour(logits: np.ndarray, labels: Labels) -> np.ndarray:

@@ -3,13 +3,14 @@ import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from shda import InputError, Labeller, SVMt
 from shda.labelling.labeller import members
-from shda.labelling.labeller.blend import estimate_shares, factors_towards, normalise, weigh
+from shda.labelling.labeller.blend import estimate_shares, weigh
 from tests.labelling.labeller.problems import first, groups, mixed
 from tests.problems import hide
 
@@ -77,11 +78,9 @@ def test_weights_are_those_of_the_mixture_that_made_the_labels():
     np.testing.assert_allclose(weigh(np.empty((3, 0))), 1 / 3)
 
 
-def test_shares_and_factors_move_towards_the_rows():
+def test_shares_move_towards_the_rows():
     probabilities = np.repeat([[0.9, 0.1], [0.1, 0.9]], [90, 10], axis=0)
     assert 0.85 < estimate_shares(probabilities, np.array([0.5, 0.5]))[0] < 0.95
-    moved = normalise(probabilities * factors_towards(probabilities, np.array([0.5, 0.5])))
-    assert 0.5 < moved.mean(axis=0)[0] < 0.7
 
 
 class Nearest:
@@ -141,6 +140,7 @@ def test_a_source_is_encoded_on_its_own_or_said_to_be_unused():
         ({}, {"X_source": np.eye(2)}, "together"),
         ({}, {"X": np.ones((20, 2))}, "constant"),
         ({"ignore": ["nmber"]}, {}, "lacks the column 'nmber'"),
+        ({"method": KNeighborsClassifier(30)}, {}, "KNeighborsClassifier failed"),
         ({"method": SVC}, {}, "must be an estimator"),
     ],
 )
