@@ -12,10 +12,8 @@ from shda.core.labels import MAX_CLASSES, UNLABELLED, encode_labels, is_labelled
 from shda.core.problem import check_cells
 from shda.errors import InputError
 
-Table = pd.DataFrame | sparse.csr_array
 
-
-def as_table(X: Any) -> Table:
+def as_table(X: Any) -> pd.DataFrame | sparse.csr_array:
     """A sparse matrix stays one. All else becomes a DataFrame whose names are text."""
     if not isinstance(X, pd.DataFrame):
         try:
