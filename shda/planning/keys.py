@@ -81,7 +81,7 @@ def modules(*references: str) -> list[str]:
     while waiting:
         module = waiting.pop()
         for name in [module, *source.imported_names(module)]:
-            new = {one for one in _packages_of(name) if _is_own(one, packages)} - found
+            new = {one for one in set(_packages_of(name)) - found if _is_own(one, packages)}
             found |= new
             waiting += new
     return sorted(found)
@@ -97,14 +97,21 @@ def _is_own(module: str, packages: set[str]) -> bool:
     top = module.partition(".")[0]
     if module in PLUMBING or top in sys.stdlib_module_names:
         return False
-    path = source.find_source(module)
-    if path is None:
-        return False
-    return top in packages or not {"site-packages", "dist-packages"} & set(path.parts)
+    return source.find_source(module) is not None and (top in packages or not _is_library(module))
+
+
+def _is_library(module: str) -> bool:
+    installed = {"site-packages", "dist-packages"} & set(
+        Path(source.find_source(module) or "").parts
+    )
+    return bool(installed) and not module.startswith("shda.")
 
 
 @cache
 def _code(text: bytes, module: str) -> str:
+    # Nobody edits a library's comments, and it has too many files to parse twice.
+    if _is_library(module):
+        return hashlib.sha256(text).hexdigest()
     tree = source.parse(text, module)
     _drop_text(tree)
     return digest(ast.unparse(tree))
