@@ -5,8 +5,8 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 # A config stands alone, but Snakemake merges it into this one. So the demo loads only when no
-# studies are given.
-if "studies" not in config and not workflow.config_settings.configfiles:
+# file is given.
+if not workflow.config_settings.configfiles:
 
     configfile: workflow.current_basedir.join("config/config.yaml").get_path_or_uri(False)
 

@@ -40,6 +40,7 @@ files:
       - https://raw.githubusercontent.com/jindongwang/transferlearning/de0cd293cd4cc0e2f027a1cc58493ba4df07d6a8/code/traditional/TCA/data/dslr.mat
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/Decaf/dslr_decaf.mat
   NUSTAG_HIST.mat:
+    elsewhere: &release With the authors' release (docs/data.md), it is not needed.
     checksum: sha256:2c00572e5d3e3357ed39de50dacc5ed02594da93018c951bd1361668c2896d40
     size: 378160
     urls:
@@ -59,10 +60,12 @@ files:
     urls:
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/Decaf/amazon_decaf.mat
   caltech_decaf.mat:
+    elsewhere: *release
     checksum: git-blob:0cbd7bfef812fc7d8275f1874eac53d6e703e27e
     urls:
       - https://raw.githubusercontent.com/ChristophRaab/nso/686490ad64ddd8f1d020f6178f95764b0b8e92ca/data/OfficeCaltech/Decaf/caltech_decaf.mat
   IMGNET_DECAF.mat:
+    elsewhere: *release
     checksum: git-blob:af1beb64b88cf7b29234c4d4a6c717e179bb7d63
     urls:
       - https://raw.githubusercontent.com/hellowangqian/cdspp-hda/e0af5aa00812a8b00cdb0b974ecf5a581da67755/data/tag2image/IMGNET_DECAF.mat
@@ -81,7 +84,8 @@ files:
   Index_EN-EN:
     elsewhere: &uci >-
       It is also in the original archive,
-      https://archive.ics.uci.edu/ml/machine-learning-databases/00259/rcv1rcv2aminigoutte.tar.bz2
+      https://archive.ics.uci.edu/ml/machine-learning-databases/00259/rcv1rcv2aminigoutte.tar.bz2.
+      With the authors' release (docs/data.md), it is not needed.
     checksum: git-blob:202a15796e342662f76771e6cc09c336bb7320f4
     urls:
       - https://raw.githubusercontent.com/illuViolet/COMP7404_GROUP_PROJECT/ed0b6defb79e7e79f3770f9ffa971c316c46e093/rcv1rcv2aminigoutte/EN/Index_EN-EN

@@ -13,6 +13,7 @@ from shda.planning.files import DataFile, State
 from shda.planning.steps import Step
 from shda.store import hdf5
 
+CHECKSUMS = ("sha256:", "git-blob:")
 DOWNLOADERS = {
     "download_file": "shda.data.download:download",
     "download_backbone": "shda.data.backbones:download",
@@ -44,7 +45,7 @@ def domain(
 ) -> None:
     """Store what ``function`` makes of a parent domain, of files, or of its settings alone."""
     files = files or {}
-    checksums = {path: content for path, content in files.items() if ":" in content[:9]}
+    checksums = {path: content for path, content in files.items() if content.startswith(CHECKSUMS)}
     for path, checksum in checksums.items():
         verify(Path(path), checksum, path)
     given: list[Any] = [hdf5.read_domain(parent)] if parent else list(files)

@@ -29,11 +29,14 @@ class Stamps:
     @contextmanager
     def stamping(self, output: str, inputs: Sequence[str], *code: str) -> Iterator[None]:
         """Stamp ``output`` once the block has written it."""
-        self._path(output).unlink(missing_ok=True)
+        self.forget(output)
         stamp = {"inputs": list(inputs), "code": code, "digest": self._digest(inputs, code)}
         yield
         with atomic_path(self._path(output)) as partial:
             partial.write_text(json.dumps(stamp))
+
+    def forget(self, output: str) -> None:
+        self._path(output).unlink(missing_ok=True)
 
     @cached_property
     def outdated(self) -> list[str]:

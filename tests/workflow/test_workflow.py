@@ -154,6 +154,7 @@ def test_a_failed_run_is_published_and_sets_the_exit_status(here):
     assert "1 of spies:Unstable's runs. FloatingPointError: no" in printed
     assert "FloatingPointError: no" in (here / "results/tiny/report.html").read_text()
     assert pd.read_csv(here / "results/tiny/tables/runs.csv").accuracy.count() == 5
+    assert pending(here, tiny(["svmt", "spies:Unstable"], trials=3)) == {"results/tiny/report.html"}
 
 
 def test_the_rule_graph_draws_the_paper(here):

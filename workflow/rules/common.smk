@@ -208,5 +208,10 @@ def lift_rate_limit():
 def report_failed_runs():
     """A run that failed is stored and shown as such, but the exit status must say so."""
     jobs = [one for one in workflow.dag.jobs if "block" in one.wildcards.keys()]
-    if files := [step(one.wildcards).path for one in jobs]:
+    files = [step(one.wildcards).path for one in jobs]
+    try:
         launch("shda.store.runs:refuse_failures", f"{LOGS}/failures.log", 1, files)
+    except WorkflowError:
+        # With nothing to do, the next start would succeed.
+        stamps.forget(f"{FOLDER}/report.html")
+        raise
