@@ -1,6 +1,8 @@
-"""The pages on one's own data and methods, followed as written."""
+"""The tutorial and the pages on one's own data and methods, followed as written."""
 
 import re
+import subprocess
+import sys
 
 import pandas as pd
 import yaml
@@ -12,6 +14,31 @@ from tests.workflows import ROOT, fill_cache, snakemake
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+
+
+def test_the_tutorial(here):
+    _, figure, comparison = blocks("tutorial.md", "sh")
+    status, run = comparison.splitlines()
+    [config] = blocks("tutorial.md", "yaml")
+
+    def follow(line):
+        command = [sys.executable, "-m", *line.split(), f"--snakefile={ROOT / 'Snakefile'}"]
+        subprocess.run(command, check=True)
+        return set(here.glob("results/cache/runs/**/*.h5"))
+
+    follow(figure)
+    assert (here / "results/demo/figures/fig06.png").exists()
+
+    (here / "first.yaml").write_text(config)
+    assert "CDLS" in CliRunner().invoke(app, status.split()[1:]).output
+    before = follow(run)
+    assert "CDLS" in (here / "results/first/tables/leaderboard.tex").read_text()
+
+    (here / "first.yaml").write_text(config.replace("cdls", "cdls, ddacl"))
+    added = follow(run) - before
+    assert added
+    assert all("ddacl" in str(path.relative_to(here)) for path in added)
+    assert "DDACL" in (here / "results/first/report.html").read_text()
 
 
 def test_a_dataset_and_a_method_add_only_their_own_runs(here, own_module):
