@@ -3,7 +3,7 @@ CORES ?= all
 BIN = .venv/bin
 INSTALLED = .venv/.installed
 
-.PHONY: run test lint test-slow test-slurm rehearse schema install
+.PHONY: run test lint docs test-slow test-slurm rehearse schema install
 
 # The demo.
 run: $(INSTALLED)
@@ -19,6 +19,10 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/python -m snakefmt --check Snakefile workflow
 	$(BIN)/python -m snakemake --lint
+
+# The manual and the API reference, into build/site. A warning is an error.
+docs: $(INSTALLED)
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --conf-dir docs . build/site
 
 # Full-length training against the authors' results. Needs SHDA_DATA and SHDA_REFERENCE.
 test-slow: $(INSTALLED)

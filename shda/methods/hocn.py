@@ -17,6 +17,8 @@ class HoCN(NeuralEstimator):
     and of the source: Eq. (10) of Yao et al., arXiv 2502.13573. Without a source, or with
     β = 0, it learns from the labelled target rows alone.
 
+    See ``NeuralEstimator`` for the seed, device, precision and records.
+
     Parameters
     ----------
     width : int
@@ -25,8 +27,6 @@ class HoCN(NeuralEstimator):
         Weight of the source's risk.
     tau, learning_rate, steps
         The weight penalty, and Adam's rate and number of updates.
-
-    See ``NeuralEstimator`` for the seed, device, precision and records.
     """
 
     width: int = 256

@@ -19,6 +19,8 @@ class JMEA(NeuralEstimator):
     from the labelled target rows. D_I aligns source and target means, with h's choice of
     unlabelled rows. D_II aligns the labelled and unlabelled target means, with f's choice.
 
+    See ``NeuralEstimator`` for the seed, device, precision and records.
+
     Parameters
     ----------
     width : int
@@ -29,8 +31,6 @@ class JMEA(NeuralEstimator):
         Step r uses the share (r + head_start) / steps of the unlabelled rows.
     tau, learning_rate, steps
         The weight penalty, and Adam's rate and number of updates.
-
-    See ``NeuralEstimator`` for the seed, device, precision and records.
 
     References
     ----------

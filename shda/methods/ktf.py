@@ -21,6 +21,8 @@ class KTF(NeuralEstimator):
     averages the squared distances between the domains' overall means and soft class means.
     Without a source, the noise has width 256.
 
+    See ``NeuralEstimator`` for the seed, device, precision and records.
+
     Parameters
     ----------
     beta, mu : float
@@ -28,8 +30,6 @@ class KTF(NeuralEstimator):
     tau, learning_rate, steps
         The weight penalty, and Adam's rate and number of updates. The classifier's penalty is a
         sum over the classes, so with C > 10 classes τ is multiplied by 10 / C.
-
-    See ``NeuralEstimator`` for the seed, device, precision and records.
     """
 
     beta: float = 0.1

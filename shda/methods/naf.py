@@ -23,6 +23,8 @@ class NAF(NeuralEstimator):
     and class means, each a running average scaled to length 1. An unlabelled row joins the class
     that is predicted for it. Without a source, the noise has 50 rows per class and width 1,024.
 
+    See ``NeuralEstimator`` for the seed, device, precision and records.
+
     Parameters
     ----------
     width : int
@@ -33,8 +35,6 @@ class NAF(NeuralEstimator):
         The current step's share in the running means, in (0, 1].
     tau, learning_rate, steps
         The weight penalty, and Adam's rate and number of updates.
-
-    See ``NeuralEstimator`` for the seed, device, precision and records.
 
     References
     ----------

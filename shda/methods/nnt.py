@@ -12,14 +12,14 @@ class NNt(NeuralEstimator):
 
     Minimises their mean cross-entropy + τ·½‖weights‖²: Eq. (1) of Yao et al., arXiv 2502.13573.
 
+    See ``NeuralEstimator`` for the seed, device, precision and records.
+
     Parameters
     ----------
     width : int
         Hidden units.
     tau, learning_rate, steps
         The weight penalty, and Adam's rate and number of updates.
-
-    See ``NeuralEstimator`` for the seed, device, precision and records.
     """
 
     width: int = 256

@@ -25,6 +25,8 @@ class SSAN(NeuralEstimator):
     rows. L_soft teaches those rows their source class's softened predictions. L_cent pulls the
     domains' centroids together, and L_dom is adversarial.
 
+    See ``NeuralEstimator`` for the seed, device, precision and records.
+
     Parameters
     ----------
     width : int
@@ -39,8 +41,6 @@ class SSAN(NeuralEstimator):
     cooldown : float
         The last share of the steps, over which the rate falls to zero so that training settles.
         0 gives the authors' constant rate.
-
-    See ``NeuralEstimator`` for the seed, device, precision and records.
 
     References
     ----------

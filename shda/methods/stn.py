@@ -17,6 +17,8 @@ class STN(NeuralEstimator):
     labelled target rows. D sums the squared distances between the domains' overall means and
     class means, where an unlabelled row counts with its class probability times step / steps.
 
+    See ``NeuralEstimator`` for the seed, device, precision and records.
+
     Parameters
     ----------
     width : int
@@ -25,8 +27,6 @@ class STN(NeuralEstimator):
         Weight of the alignment. With C > 10 classes it is multiplied by 10 / C.
     tau, learning_rate, steps
         The weight penalty, and Adam's rate and number of updates.
-
-    See ``NeuralEstimator`` for the seed, device, precision and records.
 
     References
     ----------
