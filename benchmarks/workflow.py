@@ -1,6 +1,6 @@
 """The demo's wall time, and the share of it that is fitting. Also the time to plan the paper.
 
-    python -m benchmarks.workflow [CORES]
+python -m benchmarks.workflow [CORES]
 """
 
 import resource

@@ -1,4 +1,4 @@
-"""The site of `make docs`. Its source is the repository's root, so links work there and in a clone."""
+"""The site of `make docs`. Its source is the whole repository, so links also work in a clone."""
 
 project = "shda"
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
