@@ -8,7 +8,7 @@ from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky
 from shda.training.losses import averaging, cross_entropy, squared_distance, with_marginal
 from shda.training.network import Batch, Network, Output, Terms
-from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project, projector_layers
+from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project_and_classify, projector_layers
 
 
 class JMEA(NeuralEstimator):
@@ -59,8 +59,7 @@ class JMEA(NeuralEstimator):
         }
 
     def forward(self, network: Network, domain: str) -> Output:
-        embeddings = project(network, domain)
-        return Output(embeddings, leaky(network.scores("classifier", embeddings)))
+        return project_and_classify(network, domain)
 
     def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
         f_source = leaky(network.scores("transfer_classifier", source.embeddings))

@@ -10,11 +10,11 @@ from shda.core.device import reverse_gradient
 from shda.core.problem import Problem
 from shda.errors import InputError
 from shda.methods.neural import NeuralEstimator
-from shda.training.layers import Layer, leaky, linear_scores
+from shda.training.layers import Layer, linear_scores
 from shda.training.losses import averaging, count, cross_entropy, hard_labels
 from shda.training.network import Batch, Network, Output, Terms
 from shda.training.optimisers import Nesterov, Optimiser
-from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project, projector_layers
+from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project_and_classify, projector_layers
 
 
 class SSAN(NeuralEstimator):
@@ -75,8 +75,7 @@ class SSAN(NeuralEstimator):
         return Nesterov(self.learning_rate, self.tau, self.steps, self.cooldown, device)
 
     def forward(self, network: Network, domain: str) -> Output:
-        embeddings = project(network, domain)
-        return Output(embeddings, leaky(network.scores("classifier", embeddings)))
+        return project_and_classify(network, domain)
 
     def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
         soft = soft_loss(source.scores / self.temperature, target.scores, batch)

@@ -4,10 +4,10 @@ import torch
 
 from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
-from shda.training.layers import Layer, leaky
+from shda.training.layers import Layer
 from shda.training.losses import cross_entropy, squared_distance
 from shda.training.network import Batch, Network, Output, Terms
-from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project, projector_layers
+from shda.training.projectors import MAX_ROWS, MAX_WIDTH, project_and_classify, projector_layers
 
 
 class STN(NeuralEstimator):
@@ -49,8 +49,7 @@ class STN(NeuralEstimator):
         return projector_layers(problem, self.width) | {"classifier": classifier}
 
     def forward(self, network: Network, domain: str) -> Output:
-        embeddings = project(network, domain)
-        return Output(embeddings, leaky(network.scores("classifier", embeddings)))
+        return project_and_classify(network, domain)
 
     def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
         scores = torch.cat([source.scores, target.scores], dim=2)

@@ -1,11 +1,10 @@
 """The two-layer projectors that STN, SSAN and JMEA give each domain."""
 
-from torch import Tensor
 from torch.nn.functional import leaky_relu_
 
 from shda.core.problem import Problem
-from shda.training.layers import SLOPE, Layer, unit
-from shda.training.network import Network
+from shda.training.layers import SLOPE, Layer, leaky, unit
+from shda.training.network import Network, Output
 
 MAX_ROWS = 100_000
 MAX_WIDTH = 20_000
@@ -22,8 +21,9 @@ def projector_layers(problem: Problem, width: int) -> dict[str, Layer]:
     return layers
 
 
-def project(network: Network, domain: str) -> Tensor:
-    """Map a domain's rows to unit vectors in the common space."""
+def project_and_classify(network: Network, domain: str) -> Output:
+    """Map a domain's rows to unit vectors in the common space, and score them by ``classifier``."""
     # The next product would round the hidden layer anyway, so it stays in that precision.
     hidden = leaky_relu_(network.first(domain, network.dtype), SLOPE)
-    return unit(leaky_relu_(network.linear(f"{domain}_2", hidden), SLOPE))
+    embeddings = unit(leaky_relu_(network.linear(f"{domain}_2", hidden), SLOPE))
+    return Output(embeddings, leaky(network.scores("classifier", embeddings)))
