@@ -1,6 +1,6 @@
 """Universal adaptation on the data in SHDA_DATA.
 
-python -m benchmarks.universal prototypes | ablation | times [STEPS] | full
+python -m benchmarks.universal prototypes [SEED] | ablation | times [STEPS]
 """
 
 import os
@@ -32,14 +32,15 @@ TABLES = ["soybean", "letters", "penguins", "pbmc", "hypothyroid", "ecoli", "ban
 FEATURES = ["leaves_margin", "msrc_gist", "prokaryotes_a"]
 FEATURES += ["leaves_shape", "prokaryotes_b", "news", "cora"]
 
-# OpenPrototypes' constants were chosen on these, with seeds from 100. The rest confirms them.
+# The ablation's data. Its seeds start at 100, as did those that the constants were chosen with.
 DEVELOPMENT = [TASKS[0], TASKS[3], TASKS[4], SURF[1], SURF[2], *TABLES[:5], *FEATURES[:3]]
 # What switches each constant off, for the data on which it acts.
-ON_HALVES = [("narrow_width", 0), ("affinity_power", 0), ("segregation", -1)]
+ON_HALVES = [("narrow_width", 0), ("overlap_power", 0), ("segregation", -1)]
 ON_HALVES += [("reach", 0), ("vote_power", 0), ("false_alarm_cost", 0), ("ceiling", 9)]
-ON_TASKS = [("affinity_power", 0), ("segregation", 2), ("total_weight", 0), ("shift_weight", 0)]
+ON_TASKS = [("prototype_power", 0), ("segregation", 2), ("total_weight", 0), ("shift_weight", 0)]
 ON_TASKS += [("many_classes", 0), ("many_classes", 99), ("doubt", -1), ("doubt", 9)]
-ON_TASKS += [("source_loss", 1)]
+ON_TASKS += [("source_loss", 1), ("neighbour_share", 0), ("rare_power", 0), ("loose_power", 0)]
+ON_TASKS += [("least_cosine", 0.01)]
 
 
 class Problem(NamedTuple):
@@ -47,7 +48,6 @@ class Problem(NamedTuple):
     y: np.ndarray
     X_source: np.ndarray
     y_source: np.ndarray
-    origin: Any
 
 
 class NearestNeighbourRule:
@@ -77,7 +77,7 @@ def shifted(task: tuple[str, str], order: np.ndarray, split: tuple[int, ...]) ->
     (X_source, y_source), (X, y) = load(task[0]), load(task[1])
     source = np.isin(y_source, [*common, *source_private])
     target = np.isin(y, [*common, *target_private])
-    return Problem(X[target], y[target], X_source[source], y_source[source], task)
+    return Problem(X[target], y[target], X_source[source], y_source[source])
 
 
 @cache
@@ -103,7 +103,7 @@ def halved(name: str, seed: int, new_share: float) -> Problem:
     new = rng.permutation(y.max() + 1)[: round(new_share * (y.max() + 1))]
     half = rng.rand(len(y)) < 0.5
     source = half & ~np.isin(y, new)
-    return Problem(X[~half], y[~half], X[source], y[source], name)
+    return Problem(X[~half], y[~half], X[source], y[source])
 
 
 def clusters(width: int, split: tuple[int, ...], per_class: int = 30) -> Problem:
@@ -113,7 +113,7 @@ def clusters(width: int, split: tuple[int, ...], per_class: int = 30) -> Problem
     common, known, used = np.cumsum(split)
     half = np.arange(len(y)) % 2 == 0
     source, target = half & (y < known), ~half & ((y < common) | ((y >= known) & (y < used)))
-    return Problem(X[target] + 0.05, y[target], X[source], y[source], "clusters")
+    return Problem(X[target] + 0.05, y[target], X[source], y[source])
 
 
 def run(model: Any, problem: Problem) -> pd.Series:
@@ -127,14 +127,12 @@ def run(model: Any, problem: Problem) -> pd.Series:
     figures = {name: 100 * x for name, x in metrics._asdict().items()} | {"time": seconds}
     # Without common classes, or without new ones, the rejected share stands in for the H-score.
     figures["main"] = figures["rejected" if np.isnan(metrics.h_score) else "h_score"]
-    return pd.Series(
-        figures | {"confirming": np.nan if problem.origin in DEVELOPMENT else figures["main"]}
-    )
+    return pd.Series(figures)
 
 
 def report(title: str, model: Any, problems: Iterable[Problem]) -> None:
     results = pd.DataFrame([run(model, problem) for problem in problems])
-    means = results[["accuracy", "h_score", "auroc", "rejected", "confirming"]].mean().items()
+    means = results[["accuracy", "h_score", "auroc", "rejected"]].mean().items()
     figures = "  ".join(f"{name} {value:5.1f}" for name, value in means)
     print(f"{title:24}{figures}  {results.time.mean():.2f} s", flush=True)
 
@@ -162,9 +160,9 @@ def cases(seeds: range, keep: Callable[[Any], bool]) -> Iterator[tuple[str, Iter
     )
 
 
-def prototypes() -> None:
-    """OpenPrototypes with seeds from 0. ``confirming`` is for data that it was not developed on."""
-    for title, group in cases(range(10), lambda _: True):
+def prototypes(first: str = "0") -> None:
+    """OpenPrototypes on ten shuffles and five halvings, with seeds from ``first``."""
+    for title, group in cases(range(int(first), int(first) + 10), lambda _: True):
         problems = list(group) if title.startswith("halves") else group
         report(title, universal.OpenPrototypes(), problems)
         if title.startswith("halves"):
@@ -172,7 +170,7 @@ def prototypes() -> None:
 
 
 def ablation() -> None:
-    """The main figure without each constant, on the data on which they were chosen."""
+    """The main figure without each constant."""
     tasks = {
         name: list(group) for name, group in cases(range(100, 101), DEVELOPMENT[:5].__contains__)
     }
@@ -203,13 +201,6 @@ def times(steps: str = "1000") -> None:
         report(name, model, [problem])
 
 
-def full() -> None:
-    """Source-only and S-UAN on Amazon to DSLR, at the paper's length."""
-    problem = shifted(TASKS[0], standard_order(), STANDARD_SPLIT)
-    for name in ["SourceOnly", "SUAN"]:
-        report(name, getattr(universal, name)(random_state=0, device="cpu"), [problem])
-
-
 if __name__ == "__main__":
-    commands: list[Any] = [prototypes, ablation, times, full]
+    commands: list[Any] = [prototypes, ablation, times]
     {command.__name__: command for command in commands}[sys.argv[1]](*sys.argv[2:])

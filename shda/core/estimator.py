@@ -128,7 +128,7 @@ def unmet_rule(setting: Field[Any], value: Any) -> str:
         met, rule = isinstance(value, seeds), "a whole number or None"
     elif kind == "bool":
         met, rule = is_bool, "true or false"
-    elif kind == "int":
+    elif kind == "int" or (kind == int | None and value is not None):
         least = min(default, 1)
         met = isinstance(value, Integral) and number >= least
         rule = f"a whole number of at least {least}"

@@ -8,29 +8,44 @@ from benchmarks import universal as benchmark
 from shda.analysis.open_set import mark_unknown
 from shda.core.arrays import unit_rows
 from shda.data.digits import digits
+from shda.errors import InputError
 from shda.universal import OpenPrototypes, open_prototypes
 from shda.universal.open_prototypes.constants import Constants
 from shda.universal.open_prototypes.overlap import cheapest_cut, segregation
-from shda.universal.open_prototypes.prototypes import rejection_threshold
+from shda.universal.open_prototypes.prototypes import prototypes, rejection_threshold
 from tests.problems import blobs
 
-ROUND = Constants(cautious=0.5, bold=0.6, doubt=0.4, evidence=(0.05, 0.15), false_alarm_cost=3)
+ROUND = Constants(cautious=0.2, bold=0.6, doubt=0.4, evidence=0.2, false_alarm_cost=3)
 
 
 @pytest.mark.parametrize(
     ("scores", "source", "threshold"),
     [
-        ([0.1] * 5 + [0.8] * 5, [0.7], 0.6 * 0.8),  # Many are in doubt: bold.
-        ([0.4] * 5 + [0.8] * 5, [0.7], 0.5 * 0.8**2),  # None is: cautious.
-        ([0.1] * 1 + [0.8] * 9, [0.7], 0.4),  # A tenth are: half way between.
-        ([0.1, 0.2], [0.7], 0.6 * 0.7),  # All are: the source says how known rows score.
+        ([0.1] * 5 + [0.8] * 5, [0.7], 0.1 + 0.6 * 0.7),  # Many are in doubt: bold.
+        ([0.4] * 5 + [0.8] * 5, [0.7], 0.1 + 0.2 * 0.7),  # None is: cautious.
+        ([0.1] * 1 + [0.8] * 9, [0.7], 0.1 + 0.4 * 0.7),  # A tenth are: half way between.
+        ([0.1, 0.2], [0.7], 0.1 + 0.6 * 0.6),  # All are: the source says how known rows score.
         ([0.1] * 5 + [0.8] * 5, [0.2, 0.2, 0.9], 0.2),  # The source's own rows score low.
     ],
 )
 def test_the_threshold_between_shifted_domains(scores, source, threshold):
-    assert rejection_threshold(np.array(scores), np.array(source), ROUND) == pytest.approx(
+    assert rejection_threshold(np.array(scores), 0.1, np.array(source), ROUND) == pytest.approx(
         threshold
     )
+
+
+def test_a_prototype_leans_to_rare_rows_and_a_loose_class_has_a_longer_one():
+    cosines = np.array([0.3, 0.1, 0.6, 0.6])
+    found = prototypes(np.eye(4), np.array([0, 0, 1, 1]), cosines, Constants())
+    directions = unit_rows(np.array([[1, 3, 0, 0], [0, 0, 1, 1]]))
+    np.testing.assert_allclose(found, directions * np.sqrt([[0.4 / 0.2], [0.4 / 0.6]]), rtol=1e-6)
+
+
+@pytest.mark.parametrize("neighbours", [0, 2.5, "ten"])
+def test_neighbours_are_a_count_or_none(neighbours):
+    X, y = blobs([5, 5], width=4)
+    with pytest.raises(InputError, match="neighbours must be a whole number"):
+        OpenPrototypes(neighbours=neighbours).fit(X, X_source=X, y_source=y)
 
 
 def test_the_threshold_between_overlapping_domains():
@@ -57,7 +72,7 @@ def test_segregation_sees_a_shift_and_not_private_classes():
     "split", [(4, 3, 3), (10, 0, 0), (5, 5, 0), (0, 5, 5), (9, 0, 1), (1, 1, 1)]
 )
 def test_every_kind_of_split(width, per_class, split):
-    X, y, X_source, y_source, _ = benchmark.clusters(width, split, per_class)
+    X, y, X_source, y_source = benchmark.clusters(width, split, per_class)
     model = OpenPrototypes().fit(X, X_source=X_source, y_source=y_source)
     assert (model.transduction_ == mark_unknown(y, y_source)).mean() > 0.97
 
@@ -125,7 +140,8 @@ def test_office31(real_data):
 
     standard = [benchmark.standard_order()]
     assert mean(standard, (10, 10, 11)) >= 93
-    assert mean(benchmark.shuffled_orders(range(10)), (10, 10, 11)) >= 84
+    for split, least in {(10, 10, 11): 85, (10, 18, 3): 75, (20, 8, 3): 75}.items():
+        assert mean(benchmark.shuffled_orders(range(10)), split) >= least
     assert mean(standard, (31, 0, 0)) < 5
     assert mean(standard, (10, 21, 0)) < 5
 

@@ -1,6 +1,5 @@
 """OpenPrototypes: universal adaptation by neighbours and class means, without a network."""
 
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -16,6 +15,7 @@ from shda.universal.open_prototypes.prototypes import PrototypeRule
 from shda.universal.open_prototypes.space import Sphere, principal_axes
 
 GRAPH_ROWS = 20_000
+LEAST_NEIGHBOURS = 5
 ROWS_PER_BLOCK = 4096
 
 
@@ -23,8 +23,8 @@ class OpenPrototypes(UniversalEstimator):
     """Judges a row by the source rows around it or, if the domains lie apart, by the class means.
 
     Rows are scaled to length 1, centred between the domains, and reduced by PCA. A graph joins
-    each to its nearest, with weight cosine ** *affinity_power*. Names in italics are fields of
-    :class:`~shda.universal.open_prototypes.constants.Constants`.
+    each to its nearest, weighted by the cosine to the *overlap_power* or the *prototype_power*.
+    Names in italics are fields of :class:`~shda.universal.open_prototypes.constants.Constants`.
 
     **Overlap.** Both domains form one graph if neighbours from different domains differ by less
     than *segregation* in their share of source neighbours, as they are or without an offset.
@@ -42,18 +42,23 @@ class OpenPrototypes(UniversalEstimator):
        within its K classes, plus min(K · *total_weight*, 1) times both domains' second moments.
        The shift s is the difference of the domains' means. If the target seems to have fewer than
        *many_classes*, s leads from the class means to the half of its rows that match them best.
-    2. Target rows are smoothed over their graph. A row's class is that of the nearest class mean,
-       and its score is that cosine, smoothed again.
-    3. Known rows score k: the scores' 95th percentile, or a source row's mean cosine with its
-       class if that is more. As the share of scores below *doubt* · k grows through *evidence*,
-       the threshold moves from *cautious* · k² to *bold* · k. It never passes the *source_loss*
+    2. Let c be a source row's cosine with the rest of its class, or *least_cosine* if that is more.
+       A class's prototype points along its rows' sum, with weights c ** −*rare_power*. Its length
+       is the class's mean c, relative to the others', to the power −*loose_power*.
+    3. Target rows are smoothed over their graph. A row's class is the prototype with which it has
+       the largest product, and its score is that product, smoothed again.
+    4. Known rows score k: the scores' 95th percentile, or a source row's mean cosine with its
+       class if that is more. In a wrong class they score the mean second-largest product. As the
+       share of scores below *doubt* · k grows to *evidence*, the threshold moves from *cautious*
+       to *bold*, as shares of the way from that level up to k. It never passes the *source_loss*
        quantile of the source rows' cosines, so weak features reject little.
 
     It has no random outcome. Of a domain above 20,000 rows, a fixed sample forms the graph.
 
     Parameters
     ----------
-    neighbours : int
+    neighbours : int or None
+        By default *overlap_neighbours*, or for prototypes *neighbour_share* · √rows and at least 5.
     smoothing : float
         The neighbours' share in each round of smoothing rows and scores, below 1.
     components : int
@@ -66,7 +71,7 @@ class OpenPrototypes(UniversalEstimator):
         A row is unknown if its score is below this.
     """
 
-    neighbours: int = 10
+    neighbours: int | None = None
     smoothing: float = 0.9
     components: int = 128
 
@@ -85,16 +90,19 @@ class OpenPrototypes(UniversalEstimator):
         self._axes = principal_axes(both, max(self.components, 2 * len(self.classes_)))
         target, source = np.split(unit_rows(both @ self._axes), [len(target)])
 
-        graph_of = partial(Graph, neighbours=self.neighbours, power=constants.affinity_power)
         self._rule: OverlapRule | PrototypeRule
         align = alignment(target, source, constants.segregation)
         self._align = align or unit_rows
         if align:
             kept = np.union1d(_sample(len(source)), np.unique(y_source, return_index=True)[1])
-            graph = graph_of(align(np.vstack([target, source[kept]])))
+            rows = align(np.vstack([target, source[kept]]))
+            count = self.neighbours or constants.overlap_neighbours
+            graph = Graph(rows, count, constants.overlap_power)
             self.rule_, self._rule = "overlap", OverlapRule(graph, y_source[kept], constants)
         else:
-            rule = PrototypeRule(target, source, y_source, graph_of, self.smoothing, constants)
+            by_size = round(constants.neighbour_share * len(target) ** 0.5)
+            count = self.neighbours or max(by_size, LEAST_NEIGHBOURS)
+            rule = PrototypeRule(target, source, y_source, count, self.smoothing, constants)
             self.rule_, self._rule = "prototypes", rule
         self.threshold_ = self._rule.threshold
         return self._decision(*self._rule.fitted) if len(target) == len(X) else self._decide(X)

@@ -1,11 +1,9 @@
 """The rule for shifted domains: unknown is far from every source class's mean."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import sparse
 
-from shda.core.arrays import unit_rows
+from shda.core.arrays import class_sums, unit_rows
 from shda.universal.open_prototypes.constants import Constants
 from shda.universal.open_prototypes.graph import Graph
 from shda.universal.open_prototypes.space import class_means, second_moment, whitener
@@ -22,19 +20,22 @@ class PrototypeRule:
         target: np.ndarray,
         source: np.ndarray,
         y: np.ndarray,
-        graph_of: Callable[[np.ndarray], Graph],
+        neighbours: int,
         smoothing: float,
         constants: Constants,
     ) -> None:
         self.smoothing = smoothing
         self.whitener = _class_whitener(target, source, y, constants)
         source = unit_rows(source @ self.whitener)
-        self.prototypes = unit_rows(class_means(source, y))
-        self.graph = graph = graph_of(unit_rows(target @ self.whitener))
+        own = _held_out_cosines(source, y)
+        self.prototypes = prototypes(source, y, own.clip(constants.least_cosine), constants)
+        target = unit_rows(target @ self.whitener)
+        self.graph = graph = Graph(target, neighbours, constants.prototype_power)
         self.smoothed = graph.smooth(graph.rows, smoothing)
-        self.scores = graph.smooth(self._cosines(self.smoothed).max(axis=1), smoothing)
+        second, best = np.sort(self._products(self.smoothed))[:, -2:].T
+        self.scores = graph.smooth(best, smoothing)
         self.fitted = self._judge(graph.rows, graph.own_shares)
-        self.threshold = rejection_threshold(self.scores, _held_out_cosines(source, y), constants)
+        self.threshold = rejection_threshold(self.scores, second.mean(), own, constants)
 
     def judge(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's class and score."""
@@ -43,23 +44,37 @@ class PrototypeRule:
 
     def _judge(self, rows: np.ndarray, shares: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
         own, others = 1 - self.smoothing, self.smoothing * shares
-        cosines = self._cosines(own * rows + others @ self.smoothed)
-        return cosines.argmax(axis=1), own * cosines.max(axis=1) + others @ self.scores
+        products = self._products(own * rows + others @ self.smoothed)
+        return products.argmax(axis=1), own * products.max(axis=1) + others @ self.scores
 
-    def _cosines(self, rows: np.ndarray) -> np.ndarray:
+    def _products(self, rows: np.ndarray) -> np.ndarray:
         return unit_rows(rows) @ self.prototypes.T
 
 
-def rejection_threshold(scores: np.ndarray, source: np.ndarray, constants: Constants) -> float:
+def prototypes(
+    rows: np.ndarray, y: np.ndarray, cosines: np.ndarray, constants: Constants
+) -> np.ndarray:
+    """A vector for each class, given each row's cosine with the rest of its class.
+
+    A plain mean would favour a class's commonest look, and tight classes over loose ones.
+    """
+    tightness = class_means(cosines[:, None], y)
+    directions = unit_rows(class_sums(rows, y, len(tightness), cosines**-constants.rare_power))
+    return directions * (tightness.mean() / tightness) ** constants.loose_power
+
+
+def rejection_threshold(
+    scores: np.ndarray, wrong: float, source: np.ndarray, constants: Constants
+) -> float:
     """Cut the target's ``scores``, more boldly the more of them are in doubt.
 
-    ``source`` holds the source rows' cosines with their own class.
+    ``wrong`` is how rows score in a class that is not theirs, and ``source`` holds the source
+    rows' cosines with their own class.
     """
     known = max(np.quantile(scores, TOP_QUANTILE), source.mean())
     doubtful = np.mean(scores < constants.doubt * known)
-    cuts = [constants.cautious * known**2, constants.bold * known]
-    cut = np.interp(doubtful, constants.evidence, cuts)
-    return float(min(cut, np.quantile(source, constants.source_loss)))
+    share = np.interp(doubtful, [0, constants.evidence], [constants.cautious, constants.bold])
+    return float(min(wrong + share * (known - wrong), np.quantile(source, constants.source_loss)))
 
 
 def _class_whitener(
