@@ -19,6 +19,8 @@ from shda.errors import InputError
 if TYPE_CHECKING:
     from shda.planning.plan import Plan
 
+CORES = os.cpu_count() or 1
+
 app = typer.Typer(
     add_completion=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -244,8 +246,7 @@ def status(
     config: Annotated[str, Argument(metavar="[CONFIG]")] = "config/config.yaml",
     configfile: Annotated[str | None, _text("CONFIG", "The same, as Snakemake spells it.")] = None,
     changes: Changes = None,
-    cores: Annotated[int, Option(min=1, metavar="N", help="For the estimate.")] = os.cpu_count()
-    or 1,
+    cores: Annotated[int, Option(min=1, metavar="N", help="For the estimate.")] = CORES,
 ) -> None:
     """Count a config's runs, done and left, estimate the time to go, and list its data files."""
     from shda.planning.upkeep import status_report

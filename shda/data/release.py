@@ -30,8 +30,6 @@ def read_release(path: str | Path) -> Domain:
 
 def _cells(value: Any) -> list[np.ndarray]:
     """The entries of a MATLAB cell array. A plain array counts as one entry."""
-    if isinstance(value, list):
-        return value
     return list(value.ravel()) if value.dtype == object else [value]
 
 

@@ -19,7 +19,7 @@ from shda.labelling.guards import check_model, check_nothing_is_lost, check_outp
 from shda.labelling.inputs import Input, read_input
 from shda.labelling.labeller import Labeller
 from shda.labelling.output import Findings, check_fits, replacing, write_labelled
-from shda.registry import find_method
+from shda.registry import Role, find_method
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,7 +143,7 @@ def _layout(labeller: Labeller, saved: dict[str, Any]) -> Layout:
 
 def _estimator(name: str) -> Any:
     method = find_method(name)
-    if method.role == "user":
+    if method.role == Role.USER:
         sys.path.append(str(Path.cwd()))
     try:
         estimator = method.load()()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +11,7 @@ from shda.data.formats.contents import Contents, listing, texts
 from shda.data.meaning.added import NEXT, UNLIKE, WRONG, added_names
 from shda.data.readers import describe_identifiers
 from shda.labelling.command import Result
+from shda.labelling.labeller.validation import Validation
 
 MOST_LISTED = 20
 SIGNIFICANT = 0.05
@@ -113,24 +113,22 @@ def _accuracy(result: Result) -> list[str]:
     ]
 
 
-def _comparison(name: str, found: Any) -> list[str]:
-    lines = []
-    if found.best_baseline:
-        gain = round((found.accuracy - found.baselines[found.best_baseline]) * found.n_rows)
-        chance = "may be" if found.p_value >= SIGNIFICANT else "is unlikely to be"
-        lines.append(
-            f"{name} did {'better' if gain > 0 else 'worse'} than {found.best_baseline} by "
-            f"{abs(gain):,} {'row' if abs(gain) == 1 else 'rows'}, which {chance} chance "
-            f"(p = {found.p_value:.2g})."
-            if gain
-            else f"{name} and {found.best_baseline} did equally well."
-        )
+def _comparison(name: str, found: Validation) -> list[str]:
+    gain = round((found.accuracy - found.baselines[found.best_baseline]) * found.n_rows)
+    chance = "may be" if found.p_value >= SIGNIFICANT else "is unlikely to be"
+    lines = [
+        f"{name} did {'better' if gain > 0 else 'worse'} than {found.best_baseline} by "
+        f"{abs(gain):,} {'row' if abs(gain) == 1 else 'rows'}, which {chance} chance "
+        f"(p = {found.p_value:.2g})."
+        if gain
+        else f"{name} and {found.best_baseline} did equally well."
+    ]
     if found.accuracy <= found.majority_share:
         lines.append(f"Warning: {name} did no better than always giving the commonest label.")
     return lines
 
 
-def _recalls(found: Any, names: list[str]) -> list[str]:
+def _recalls(found: Validation, names: list[str]) -> list[str]:
     checked = [c for c in np.argsort(found.recall, kind="stable") if found.held_out[c]]
     recalls = (f"{names[c]!r} {found.recall[c]:.0%} of {found.held_out[c]:,}" for c in checked)
     single = [repr(name) for name, count in zip(names, found.held_out, strict=True) if not count]

@@ -29,15 +29,13 @@ def curves(
     ylabel: str = ACCURACY,
     bounds: tuple[float, float] = PERCENT,
     oracle: bool = False,
-    note: str = "",
 ) -> Figure:
     """One curve per method in each panel. Target-only methods are flat, dashed lines.
 
-    ``bounds`` is the range that ``y`` can take. ``oracle`` adds SSAN's best epoch, and ``note`` is
-    written under the figure.
+    ``bounds`` is the range that ``y`` can take. ``oracle`` adds SSAN's best epoch.
     """
     table = marked(runs, oracle and y == "accuracy").assign(xlabel=xlabel, ylabel=ylabel)
-    return style.add_note(levels.draw(table, y, bounds), note)
+    return levels.draw(table, y, bounds)
 
 
 @style.drawing
@@ -47,7 +45,6 @@ def bars(
     ylabel: str = ACCURACY,
     bounds: tuple[float, float] = PERCENT,
     oracle: bool = False,
-    note: str = "",
 ) -> Figure:
     """One bar per method and level in each panel. A target-only method has a single grey bar.
 
@@ -88,7 +85,7 @@ def bars(
         sheet.name(ax, [panel], ylabel)
     sheet.arrange(max(1.02 * slots.sum(), 3), levels.interval_note(means), remarks(table))
     sheet.legend([(Patch(edgecolor="white", **fill), name) for name, fill in fills.items()])
-    return style.add_note(sheet.figure, note)
+    return sheet.figure
 
 
 def _draw_bars(

@@ -14,7 +14,7 @@ from shda.plots.looks import looks, marked, remarks
 
 
 @style.drawing
-def sweep(runs: pd.DataFrame, oracle: bool = False, note: str = "") -> Figure:
+def sweep(runs: pd.DataFrame, oracle: bool = False) -> Figure:
     """A panel for each ``setting: task``, with the values evenly spaced in their order."""
     table = marked(runs, oracle)
     parts = table["panel"].str.partition(": ")
@@ -26,23 +26,22 @@ def sweep(runs: pd.DataFrame, oracle: bool = False, note: str = "") -> Figure:
     )
     settings = table["xlabel"].nunique()
     columns = settings if 1 < settings <= 3 else None
-    return style.add_note(levels.draw(table, flat=False, columns=columns), note)
+    return levels.draw(table, flat=False, columns=columns)
 
 
 @style.drawing
-def label_budget(runs: pd.DataFrame, oracle: bool = False, note: str = "") -> Figure:
+def label_budget(runs: pd.DataFrame, oracle: bool = False) -> Figure:
     """Accuracy by the labels per class, or the labelled share, on a logarithmic axis."""
     table = marked(runs, oracle)
     is_share = table["level"].astype(float) < 1
     xlabel = "Labelled share of each class" if is_share.all() else "Labels per class"
     table = table.assign(xlabel=xlabel, ylabel=ACCURACY)
     # Shares and counts have no common scale.
-    figure = levels.draw(table, flat=False, logarithmic=is_share.nunique() == 1)
-    return style.add_note(figure, note)
+    return levels.draw(table, flat=False, logarithmic=is_share.nunique() == 1)
 
 
 @style.drawing
-def training(histories: pd.DataFrame, note: str = "") -> Figure:
+def training(histories: pd.DataFrame) -> Figure:
     """A panel for the accuracy and for each loss term of each task, by step."""
     table = marked(histories.assign(value=histories["value"].where(np.isfinite)))
     styles = {label: replace(look, marker="") for label, look in looks(table).items()}
@@ -72,4 +71,4 @@ def training(histories: pd.DataFrame, note: str = "") -> Figure:
     held_out = "The accuracy is scored afterwards, and chooses no step."
     sheet.arrange(10, levels.interval_note(means), held_out, remarks(table))
     levels.legend(sheet, list(styles.values()))
-    return style.add_note(sheet.figure, note)
+    return sheet.figure

@@ -146,7 +146,9 @@ FIGURES = {
     "fig16": correlation,
     "fig17": lambda: ktf.embeddings(simulated.embeddings(CLASSES, rows=60)),
     "fig18": lambda: ktf.alignment(simulated.alignment(CLASSES)),
-    "control": lambda: accuracy.bars(control(), note="Left out for lack of data: Caltech SURF."),
+    "control": lambda: style.add_note(
+        accuracy.bars(control()), "Left out for lack of data: Caltech SURF."
+    ),
     "comparison": lambda: accuracy.bars(
         simulated.fail(comparison(), "method == 'tnt' and level == 'Amazon SURF'")
     ),

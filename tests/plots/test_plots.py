@@ -80,7 +80,9 @@ AWKWARD = {
     "one point": lambda: accuracy.curves(odd_runs(levels="a", methods=["stn"], trials=1), ODD),
     "flat lines": lambda: accuracy.curves(odd_runs(methods=["nnt"]), "x"),
     "all failed": lambda: accuracy.curves(simulated.fail(odd_runs(), "trial >= 0"), "x"),
-    "failed bars": lambda: accuracy.bars(simulated.fail(odd_runs(), "trial >= 0"), note=ODD),
+    "failed bars": lambda: style.add_note(
+        accuracy.bars(simulated.fail(odd_runs(), "trial >= 0")), ODD
+    ),
     "grey bars": lambda: accuracy.bars(odd_runs(methods=["nnt"], trials=1)),
     "no baseline": lambda: correlation(1, baseline_accuracy=np.nan),
     "embeddings": lambda: ktf.embeddings(simulated.embeddings(CLASSES, steps=[1])),

@@ -1,6 +1,5 @@
 """GraphSelfTraining: label diffusion on the target's own graph, then self-training."""
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -21,7 +20,6 @@ FOLDS = 3
 ENOUGH_HELD_OUT = 100
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class GraphSelfTraining(SoftmaxEstimator):
     """Label rows from their own geometry. It needs no source, and nothing in it is random.
 
