@@ -8,6 +8,8 @@ from scipy import sparse
 
 NOISE_WIDTH = 300
 """The width of the paper's noise domains, wherever a study does not vary it."""
+COMMON_WIDTH = 256
+"""The width of its common space."""
 
 
 def class_sums(
@@ -35,6 +37,23 @@ def gaussian_mixture(
     y = np.repeat(np.arange(len(counts)), counts)
     means = rng.standard_normal((len(counts), width))[y]
     return (means + rng.standard_normal(means.shape)).astype(np.float32), y
+
+
+def sparse_rows(values: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
+    """A sparse matrix from each row's equally many ``values`` and their ``columns``."""
+    starts = np.arange(len(columns) + 1) * columns.shape[1]
+    return sparse.csr_array((values.flatten(), columns.flatten(), starts), (len(columns), width))
+
+
+def row_blocks(X: np.ndarray, size: int) -> list[np.ndarray]:
+    return np.split(X, range(size, len(X), size))
+
+
+def sample_rows(X: np.ndarray, most: int) -> np.ndarray:
+    """Return ``X`` or, if it has more rows than ``most``, always the same random ones."""
+    if len(X) <= most:
+        return X
+    return X[np.sort(np.random.default_rng(0).choice(len(X), most, replace=False))]
 
 
 def evenly_spaced(rows: np.ndarray, most: int) -> np.ndarray:

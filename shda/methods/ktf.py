@@ -3,14 +3,13 @@
 import numpy as np
 import torch
 
+from shda.core.arrays import COMMON_WIDTH
 from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
 from shda.training.layers import Layer, leaky, unit
 from shda.training.losses import class_factor, cross_entropy, squared_distance
 from shda.training.network import Batch, Network, Output, Terms
 from shda.training.optimisers import Adam, Optimiser
-
-COMMON_WIDTH = 256
 
 
 class KTF(NeuralEstimator):

@@ -1,10 +1,10 @@
 """Rough time and memory of a run, from its shapes: for cluster requests and `shda status`."""
 
+from shda.core.arrays import COMMON_WIDTH
 from shda.registry import Cost
 from shda.studies.datasets import Dataset
 
 START_MEGABYTES = 1000
-COMMON_WIDTH = 256
 TUNING_STEP_SECONDS = 0.5
 """A guess, for a ResNet-50 on a GPU."""
 TUNING_MEGABYTES = 8000

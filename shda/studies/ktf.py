@@ -6,12 +6,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from shda.core.arrays import COMMON_WIDTH
 from shda.core.questions import Question
 from shda.studies.datasets import Catalogue, Noise
 from shda.studies.options import Count, Model, OnTargets, Positive, Some
 from shda.studies.study import Figure, Study, Table, Task, on
-
-COMMON_WIDTH = 256
 
 
 class Deltas(Model):

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from shda.core.arrays import row_blocks
 from shda.core.device import flush_denormals, resolve_device, seeded
 from shda.core.problem import Shared
 from shda.core.progress import progress
@@ -207,10 +208,10 @@ class UniversalNetwork(UniversalEstimator):
         """Only a backbone is worth a device. Between calls the model rests on the CPU."""
         bottleneck = self.network_["bottleneck"]
         if self.backbone is None:
-            blocks = np.split(X, range(ROWS_PER_BLOCK, len(X), ROWS_PER_BLOCK))
+            blocks = row_blocks(X, ROWS_PER_BLOCK)
             return torch.cat([bottleneck(self._scaled(block)) for block in blocks])
         device = resolve_device(self.device)
-        blocks = np.split(np.arange(len(X)), range(self.batch_size, len(X), self.batch_size))
+        blocks = row_blocks(np.arange(len(X)), self.batch_size)
         self.backbone_.to(device)
         batches = progress(loop.load(X, blocks, device), len(blocks), "batch")
         z = [bottleneck(self.backbone_(images).flatten(1).cpu()) for images in batches]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
+from shda.core.arrays import sample_rows
 from shda.core.labels import UNLABELLED
 from shda.labelling.labeller.members import Opinion, Task
 from shda.methods.graph_self_training import best_factor
 from shda.methods.graph_self_training.propagation import size_factors
-from shda.methods.graph_self_training.views import sample_rows
 
 PRIOR_LABELS = 10
 """The weights start out equal, as firmly as if this many labels had said so."""

@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api import types
 from sklearn.preprocessing import OneHotEncoder
 
+from shda.core.arrays import sample_rows
 from shda.errors import InputError
 from shda.labelling.labeller.columns import (
     MOST_CATEGORIES,
@@ -20,7 +21,7 @@ from shda.labelling.labeller.columns import (
     as_vectors,
 )
 from shda.labelling.labeller.text import Grams, Sentences
-from shda.methods.graph_self_training.views import NARROW, sample_rows
+from shda.methods.graph_self_training.views import NARROW
 
 SAMPLE_ROWS = 2048
 CYCLES = (365.2425, 7, 1)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone, is_classifier
 
+from shda.core.arrays import sample_rows
 from shda.core.fitting import fit_many, predictions
 from shda.core.labels import UNLABELLED
 from shda.core.problem import Run
 from shda.errors import InputError
 from shda.labelling.labeller.members import Opinion, Task
-from shda.methods.graph_self_training.views import sample_rows
 
 
 class Chosen:

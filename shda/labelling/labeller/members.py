@@ -12,13 +12,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import gen_batches
 
+from shda.core.arrays import sample_rows
 from shda.core.labels import UNLABELLED
 from shda.core.problem import Problem, Shared
 from shda.labelling.labeller.space import Space
 from shda.methods.graph_self_training import GraphSelfTraining, best_factor, check_scores
 from shda.methods.graph_self_training.neighbours import interpolate
 from shda.methods.graph_self_training.propagation import propagate
-from shda.methods.graph_self_training.views import choose_scaling, sample_rows
+from shda.methods.graph_self_training.views import choose_scaling
 
 FOLDS = 5
 PROBES = 1000

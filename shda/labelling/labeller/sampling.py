@@ -7,9 +7,9 @@ import numpy as np
 from scipy.stats import chisquare
 from sklearn.metrics.pairwise import euclidean_distances
 
+from shda.core.arrays import sample_rows
 from shda.core.labels import UNLABELLED
 from shda.labelling.labeller.members import Task
-from shda.methods.graph_self_training.views import sample_rows
 
 SHUFFLES = 200
 MOST_TESTED = 200

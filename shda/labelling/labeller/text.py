@@ -8,9 +8,8 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.utils.extmath import randomized_svd
 
-from shda.core.arrays import unit_rows
+from shda.core.arrays import sample_rows, unit_rows
 from shda.errors import InputError
-from shda.methods.graph_self_training.views import sample_rows
 
 WIDTH = 128
 MOST_GRAMS = 20_000

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import log_softmax
 
+from shda.core.arrays import sample_rows
 from shda.core.problem import Problem, Shared
 from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
@@ -12,7 +13,7 @@ from shda.methods.graph_self_training.graph import Graph
 from shda.methods.graph_self_training.neighbours import interpolate
 from shda.methods.graph_self_training.propagation import propagate
 from shda.methods.graph_self_training.tuning import Tuning
-from shda.methods.graph_self_training.views import Scaling, choose_scaling, sample_rows
+from shda.methods.graph_self_training.views import Scaling, choose_scaling
 
 MAX_SCORES = 100_000_000
 """The most rows × classes."""

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.utils import gen_batches
 
-from shda.methods.graph_self_training.views import sample_rows
+from shda.core.arrays import sample_rows, sparse_rows
 
 EXACT_ROWS = 8192
 CELL_ROWS = 512
@@ -110,7 +110,8 @@ def random_walk(found: Neighbours, k: int, decay: float) -> sparse.csr_array:
     corrected = squared / scale[rows]
     best = corrected.argsort(axis=1)[:, :k]
     corrected = take(corrected, best)
-    graph = to_matrix(take(rows, best), np.exp(-decay * corrected / corrected[:, -1:]), n_points)
+    weights = np.exp(-decay * corrected / corrected[:, -1:]).astype(np.float32)
+    graph = sparse_rows(weights, take(rows, best), n_points)
     # An edge that both ends chose counts four times as much as a one-sided one.
     graph = graph + graph.T + 2 * graph.multiply(graph.T).sqrt()
     damping = sparse.diags_array(graph.sum(axis=1) ** -0.5)
@@ -125,16 +126,10 @@ def interpolate(found: Neighbours, scores: np.ndarray) -> np.ndarray:
     """
     squared = found.squared + resolution(found) + 1e-3 * found.squared[:, -1:]
     weights = squared[:, -1:] / squared - 1 + 1e-6
-    return to_matrix(found.rows, weights / weights.sum(axis=1, keepdims=True), len(scores)) @ scores
+    weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    return sparse_rows(weights, found.rows, len(scores)) @ scores
 
 
 def resolution(found: Neighbours) -> float:
     """The squared distance below which rounding errors matter."""
     return 100 * float(np.finfo(found.squared.dtype).eps)
-
-
-def to_matrix(columns: np.ndarray, weights: np.ndarray, width: int) -> sparse.csr_array:
-    starts = np.arange(len(columns) + 1) * columns.shape[1]
-    return sparse.csr_array(
-        (weights.astype(np.float32).ravel(), columns.flatten(), starts), (len(columns), width)
-    )

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import gen_batches
 from sklearn.utils.extmath import randomized_svd
 
-from shda.core.arrays import unit_rows
+from shda.core.arrays import sample_rows, unit_rows
 from shda.core.problem import Problem, Shared
 from shda.errors import InputError
 from shda.methods.graph_self_training.tuning import Tuning
@@ -27,13 +27,6 @@ class View:
 
 
 VIEWS = [View(equalise, angles) for equalise in (False, True) for angles in (False, True)]
-
-
-def sample_rows(X: np.ndarray, most: int) -> np.ndarray:
-    """Return ``X`` or, if it has more rows than ``most``, always the same random ones."""
-    if len(X) <= most:
-        return X
-    return X[np.sort(np.random.default_rng(0).choice(len(X), most, replace=False))]
 
 
 class Ranges:

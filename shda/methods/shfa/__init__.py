@@ -7,6 +7,7 @@ from warnings import warn
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from shda.core.arrays import row_blocks
 from shda.core.labels import UNLABELLED
 from shda.core.problem import Problem, Shared
 from shda.core.progress import progress
@@ -168,7 +169,7 @@ class SHFA(Estimator):
         return np.rint(shares / shares.sum() * (~problem.labelled).sum()).astype(int)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        blocks = np.split(X, range(PREDICTION_ROWS, len(X), PREDICTION_ROWS))
+        blocks = row_blocks(X, PREDICTION_ROWS)
         scores = [self.kernel_(rows) @ self.dual_coef_.T for rows in blocks]
         return np.vstack(scores) + self.intercept_
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from shda.core.arrays import row_blocks
 from shda.core.problem import Problem, Shared
 from shda.core.progress import progress
 from shda.errors import InputError
@@ -135,7 +136,7 @@ class TNT(SoftmaxEstimator):
             optimiser.step(layer.gradients(rows, hidden, by_hidden))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        blocks = np.split(X, range(PREDICTION_ROWS, len(X), PREDICTION_ROWS))
+        blocks = row_blocks(X, PREDICTION_ROWS)
         probabilities = [
             Routing(self.forest_, len(rows)).forward(self.layer_(rows)).mean(axis=0).T
             for rows in blocks

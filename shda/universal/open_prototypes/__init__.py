@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from shda.core.arrays import unit_rows
+from shda.core.arrays import row_blocks, sample_rows, unit_rows
 from shda.core.problem import Shared
 from shda.errors import InputError
 from shda.universal.base import Decision, UniversalEstimator
@@ -82,7 +82,7 @@ class OpenPrototypes(UniversalEstimator):
     ) -> Decision:
         if self.smoothing >= 1:
             raise InputError(f"smoothing must be below 1, not {self.smoothing!r}.")
-        constants, sample = self.constants, X[_sample(len(X))]
+        constants, sample = self.constants, sample_rows(X, GRAPH_ROWS)
         self._sphere = Sphere(sample, X_source, y_source, constants.narrow_width)
         target, source = self._sphere(sample), self._sphere(X_source)
         self._centre = (target.mean(axis=0) + source.mean(axis=0)) / 2
@@ -94,7 +94,8 @@ class OpenPrototypes(UniversalEstimator):
         align = alignment(target, source, constants.segregation)
         self._align = align or unit_rows
         if align:
-            kept = np.union1d(_sample(len(source)), np.unique(y_source, return_index=True)[1])
+            firsts = np.unique(y_source, return_index=True)[1]
+            kept = np.union1d(sample_rows(np.arange(len(source)), GRAPH_ROWS), firsts)
             rows = align(np.vstack([target, source[kept]]))
             count = self.neighbours or constants.overlap_neighbours
             graph = Graph(rows, count, constants.overlap_power)
@@ -110,13 +111,9 @@ class OpenPrototypes(UniversalEstimator):
     def _decide(self, X: np.ndarray) -> Decision:
         blocks = [
             self._rule.judge(self._align((self._sphere(block) - self._centre) @ self._axes))
-            for block in np.split(X, range(ROWS_PER_BLOCK, len(X), ROWS_PER_BLOCK))
+            for block in row_blocks(X, ROWS_PER_BLOCK)
         ]
         return self._decision(*map(np.concatenate, zip(*blocks, strict=True)))
 
     def _decision(self, codes: np.ndarray, scores: np.ndarray) -> Decision:
         return Decision(codes, scores, scores >= self.threshold_)
-
-
-def _sample(n_rows: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(0).permutation(n_rows)[:GRAPH_ROWS])

@@ -4,6 +4,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
+from shda.core.arrays import sparse_rows
+
 # A row that is near no other keeps to itself.
 OWN_WEIGHT = 1e-3
 ROUNDS = 20
@@ -21,14 +23,8 @@ def nearest(
     return distances[back], order[found][back]
 
 
-def edges(weights: np.ndarray, indices: np.ndarray, width: int) -> sparse.csr_array:
-    """A sparse matrix from each row's equally many ``weights`` and their columns."""
-    starts = np.arange(len(indices) + 1) * indices.shape[1]
-    return sparse.csr_array((weights.ravel(), indices.ravel(), starts), (len(indices), width))
-
-
 def links(indices: np.ndarray, width: int) -> sparse.csr_array:
-    return edges(np.ones(indices.shape, np.float32), indices, width)
+    return sparse_rows(np.ones(indices.shape, np.float32), indices, width)
 
 
 class Graph:
@@ -60,4 +56,4 @@ class Graph:
 
     def _affinity(self, distances: np.ndarray, indices: np.ndarray) -> sparse.csr_array:
         cosines = np.maximum(1 - distances.astype(np.float32) ** 2 / 2, 0)
-        return edges(cosines**self.power, indices, len(self.rows))
+        return sparse_rows(cosines**self.power, indices, len(self.rows))

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from shda.core.arrays import evenly_spaced, unit_rows
+from shda.core.arrays import evenly_spaced, sparse_rows, unit_rows
 from shda.universal.open_prototypes.constants import Constants
-from shda.universal.open_prototypes.graph import Graph, edges, links, nearest
+from shda.universal.open_prototypes.graph import Graph, links, nearest
 
 FOLDS = 5
 GRID = 1024
@@ -100,7 +100,9 @@ class OverlapRule:
         self, density: np.ndarray, distances: np.ndarray, indices: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         distances = np.hypot(distances, LEAST_DISTANCE)
-        votes = edges(distances**-self.constants.vote_power, self.y[indices], self.y.max() + 1)
+        votes = sparse_rows(
+            distances**-self.constants.vote_power, self.y[indices], self.y.max() + 1
+        )
         return votes.argmax(axis=1), density / distances[:, 0]
 
 
