@@ -98,6 +98,13 @@ def flush_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
+def keep_freed_memory() -> None:
+    """Freeing one large block makes glibc keep smaller ones, where it would return each step's
+    temporaries to the system and fault them in again.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+
+
 def reverse_gradient(values: Tensor, factor: Tensor | float) -> Tensor:
     """Return ``values``, with the gradient multiplied by −``factor``."""
     return values.detach() + factor * (values.detach() - values)

@@ -61,6 +61,18 @@ def _check_no_damaged_mark(classes: set[Any], dtype: np.dtype, name: str) -> Non
         )
 
 
+def labelled_accuracy(predicted: np.ndarray, y: Any, sample_weight: Any) -> float:
+    """The accuracy on the rows that have a label in ``y``."""
+    from sklearn.metrics import accuracy_score  # A tenth of a second that a fit can spare.
+
+    rows = is_labelled(y)
+    if len(rows) != len(predicted) or not rows.any():
+        raise InputError("y must hold a label or -1 for each row of X, and at least one label.")
+    truth = np.asarray(y, dtype=object).ravel()[rows]
+    weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
+    return float(accuracy_score(truth.tolist(), predicted[rows].tolist(), sample_weight=weights))
+
+
 def encode_labels(y: Any, n_rows: int, name: str) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes of ``y``, and each row's index among them (-1: unlabelled)."""
     labels = np.asarray(y)

@@ -13,10 +13,10 @@ import torch
 from PIL import Image, ImageOps
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
-from tqdm import tqdm
 
 from shda.core.device import resolve_device
 from shda.core.labels import UNLABELLED
+from shda.core.progress import progress
 from shda.data.domain import Domain
 from shda.data.image_files import NO_CLASS, list_images, read_bytes
 from shda.errors import InputError
@@ -172,10 +172,10 @@ def embed(images: ImageFolder, model: nn.Module, device: str = "auto") -> np.nda
     """Return the features that a model gives each image."""
     place = resolve_device(device)
     model.to(place).eval()
-    features = []
-    with torch.no_grad(), tqdm(total=len(images), unit="image", disable=None) as progress:
-        for batch in DataLoader(images, BATCH_SIZE, generator=torch.Generator()):
-            batch = batch.to(place, memory_format=torch.channels_last)
-            features.append(model(batch).flatten(1).float().cpu().numpy())
-            progress.update(len(batch))
-    return np.concatenate(features)
+    batches = DataLoader(images, BATCH_SIZE, generator=torch.Generator())
+    with torch.no_grad():
+        features = [
+            model(batch.to(place, memory_format=torch.channels_last)).flatten(1).float().cpu()
+            for batch in progress(batches, len(batches), "batch")
+        ]
+    return torch.cat(features).numpy()

@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 from shda.core.arrays import NOISE_WIDTH, gaussian_mixture, unit_rows
 from shda.core.columns import centred
 from shda.core.estimator import CheckedEstimator
-from shda.core.labels import UNLABELLED, encode_labels, encode_source_labels, is_labelled
+from shda.core.labels import UNLABELLED, encode_labels, encode_source_labels, labelled_accuracy
 from shda.core.problem import Problem, Run, Shared, check_features
 from shda.core.progress import progress
 from shda.errors import InputError
@@ -55,16 +55,7 @@ class Estimator(ClassifierMixin, CheckedEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy on the rows that have a label in ``y``."""
-        from sklearn.metrics import accuracy_score  # A tenth of a second that a fit can spare.
-
-        predicted, rows = self.predict(X), is_labelled(y)
-        if len(rows) != len(predicted) or not rows.any():
-            raise InputError("y must hold a label or -1 for each row of X, and at least one label.")
-        truth = np.asarray(y, dtype=object).ravel()[rows]
-        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        return float(
-            accuracy_score(truth.tolist(), predicted[rows].tolist(), sample_weight=weights)
-        )
+        return labelled_accuracy(self.predict(X), y, sample_weight)
 
     def _fit(self, problem: Problem, shared: Shared) -> np.ndarray | None:
         """Learn from one problem. May return the scores of its rows, if they are at hand."""

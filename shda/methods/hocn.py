@@ -5,9 +5,10 @@ import numpy as np
 from shda.core.problem import Problem, Run, Shared
 from shda.errors import InputError
 from shda.methods.neural import NeuralEstimator
-from shda.training.layers import Layer, leaky, unit
+from shda.training.layers import Layer
 from shda.training.losses import cross_entropy
 from shda.training.network import Batch, Network, Output, Terms
+from shda.training.projectors import project_once_and_classify
 
 
 class HoCN(NeuralEstimator):
@@ -60,8 +61,7 @@ class HoCN(NeuralEstimator):
         }
 
     def forward(self, network: Network, domain: str) -> Output:
-        embeddings = unit(leaky(network.first(domain)))
-        return Output(embeddings, network.scores("classifier", embeddings))
+        return project_once_and_classify(network, domain)
 
     def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
         terms: Terms = {"L_l": (1, cross_entropy(target.scores, batch.labelled))}

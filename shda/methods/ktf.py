@@ -6,10 +6,11 @@ import torch
 from shda.core.arrays import COMMON_WIDTH
 from shda.core.problem import Problem
 from shda.methods.neural import NeuralEstimator
-from shda.training.layers import Layer, leaky, unit
+from shda.training.layers import Layer
 from shda.training.losses import class_factor, cross_entropy, squared_distance
 from shda.training.network import Batch, Network, Output, Terms
 from shda.training.optimisers import Adam, Optimiser
+from shda.training.projectors import project_once_and_classify
 
 
 class KTF(NeuralEstimator):
@@ -54,8 +55,9 @@ class KTF(NeuralEstimator):
         return Adam(self.learning_rate, self.tau * class_factor(len(self.classes_)), device)
 
     def forward(self, network: Network, domain: str) -> Output:
-        z = network.rows(domain) if domain == "source" else unit(leaky(network.first(domain)))
-        return Output(z, network.scores("classifier", z))
+        if domain == "target":
+            return project_once_and_classify(network, domain)
+        return Output(network.rows(domain), network.scores("classifier", network.rows(domain)))
 
     def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
         means = batch.target_means(target.embeddings, target.scores.softmax(dim=1))

@@ -7,9 +7,10 @@ from shda.core.arrays import gaussian_mixture
 from shda.core.problem import Problem
 from shda.errors import InputError
 from shda.methods.neural import NeuralEstimator
-from shda.training.layers import Layer, leaky, unit
+from shda.training.layers import Layer, unit
 from shda.training.losses import cross_entropy, hard_labels
 from shda.training.network import Batch, Network, Output, Terms
+from shda.training.projectors import project_once_and_classify
 
 NOISE_SHAPE = 50, 1024
 """The authors' rows per class, and width."""
@@ -66,8 +67,7 @@ class NAF(NeuralEstimator):
         }
 
     def forward(self, network: Network, domain: str) -> Output:
-        embeddings = unit(leaky(network.first(domain)))
-        return Output(embeddings, network.scores("classifier", embeddings))
+        return project_once_and_classify(network, domain)
 
     def losses(self, network: Network, batch: Batch, source: Output, target: Output) -> Terms:
         source_means = batch.source_means(source.embeddings)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import torch
 from torch import Tensor
 
-from shda.core.device import flush_denormals
+from shda.core.device import flush_denormals, keep_freed_memory
 from shda.core.problem import Problem
 from shda.core.progress import progress
 from shda.errors import InputError
@@ -71,9 +71,7 @@ class Trainer:
             self._descend(result.terms)
             return result
 
-        # Freeing one large block makes glibc keep smaller ones, instead of returning each
-        # step's temporaries to the system and faulting them in again.
-        torch.empty(31 * 2**20, dtype=torch.uint8)
+        keep_freed_memory()
         with flush_denormals(), torch.enable_grad():
             if len(batch.labelled) > 1:
                 # Halfway, so that no ramp hides a term.

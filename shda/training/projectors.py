@@ -1,4 +1,4 @@
-"""The two-layer projectors that STN, SSAN and JMEA give each domain."""
+"""The projectors into the common space: two layers in STN, SSAN and JMEA, and one in others."""
 
 from torch.nn.functional import leaky_relu_
 
@@ -27,3 +27,9 @@ def project_and_classify(network: Network, domain: str) -> Output:
     hidden = leaky_relu_(network.first(domain, network.dtype), SLOPE)
     embeddings = unit(leaky_relu_(network.linear(f"{domain}_2", hidden), SLOPE))
     return Output(embeddings, leaky(network.scores("classifier", embeddings)))
+
+
+def project_once_and_classify(network: Network, domain: str) -> Output:
+    """The same through the first layer alone, with linear scores."""
+    embeddings = unit(leaky(network.first(domain)))
+    return Output(embeddings, network.scores("classifier", embeddings))

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Subset
 
+from shda.core.device import keep_freed_memory
 from shda.core.progress import progress
 from shda.training.optimisers import nesterov
 
@@ -90,8 +91,7 @@ def train(
     horizon: float,
 ) -> None:
     """Take a step on each batch of ``inputs``, whose first rows are source rows of ``classes``."""
-    # Freeing one large block makes glibc keep the gradients' memory from step to step.
-    torch.empty(31 * 2**20, dtype=torch.uint8)
+    keep_freed_memory()
     for step, batch in enumerate(progress(inputs, len(classes), "step")):
         decay, reversal = schedule(step, horizon)
         terms = losses(Minibatch(encoder(batch), classes[step], reversal))

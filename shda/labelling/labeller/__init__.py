@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from shda.core.fitting import takes_source
-from shda.core.labels import UNLABELLED, encode_source_labels, is_labelled
+from shda.core.labels import UNLABELLED, encode_source_labels, labelled_accuracy
 from shda.errors import InputError
 from shda.labelling.labeller import storage
 from shda.labelling.labeller.blend import Blend, fit_blend
@@ -246,10 +246,7 @@ class Labeller(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy on the rows that have a label."""
-        labelled = is_labelled(y)
-        right = self.predict(X)[labelled] == np.asarray(y, dtype=object).ravel()[labelled]
-        weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
-        return float(np.average(right, weights=weights))
+        return labelled_accuracy(self.predict(X), y, sample_weight)
 
     def _probabilities(self, Z: np.ndarray) -> np.ndarray:
         probabilities = [model(Z) for model in self._models]
