@@ -1,7 +1,9 @@
 """A fitted model in a file, in skops's format. Loading builds only trusted types."""
 
+import sys
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -19,12 +21,22 @@ PACKAGES = (
 """Besides the estimators that skops trusts, the classes of these packages, which hold data."""
 
 
-def save(state: dict[str, Any], path: str | Path) -> None:
-    from skops import io
+def skops_io() -> ModuleType:
+    """skops imports all of scikit-learn, whose adapter for torch would take half of the time."""
+    adapter = "sklearn.externals.array_api_compat.torch"
+    sys.modules.setdefault(adapter, None)  # type: ignore[arg-type]
+    try:
+        return import_module("skops.io")
+    finally:
+        if sys.modules[adapter] is None:
+            del sys.modules[adapter]
 
+
+def save(state: dict[str, Any], path: str | Path) -> None:
+    io = skops_io()
     with atomic_path(path) as partial:
         io.dump(state, partial)
-        if foreign := foreign_types(partial):
+        if foreign := foreign_types(io.get_untrusted_types(file=partial)):
             raise InputError(
                 f"This model cannot be saved: it holds {', '.join(foreign)}, which loading would "
                 "have to run. The default method and scikit-learn's usual ones can be saved."
@@ -41,20 +53,18 @@ def load(path: str | Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a model that shda saved: {error}") from error
     if version != FORMAT:
         raise InputError(f"{path} has format {version}, and this shda reads format {FORMAT}.")
-    from skops import io
-
+    io = skops_io()
     try:
-        if foreign := foreign_types(path):
+        types = io.get_untrusted_types(file=path)
+        if foreign := foreign_types(types):
             raise TypeError(f"it holds {', '.join(foreign)}, which might run code.")
-        return io.load(path, trusted=io.get_untrusted_types(file=path))
+        return io.load(path, trusted=types)
     except Exception as error:
         raise InputError(f"Cannot load the model {path}: {error}") from error
 
 
-def foreign_types(path: str | Path) -> list[str]:
-    from skops import io
-
-    return [name for name in io.get_untrusted_types(file=path) if not is_trusted(name)]
+def foreign_types(types: list[str]) -> list[str]:
+    return [name for name in types if not is_trusted(name)]
 
 
 def is_trusted(name: str) -> bool:

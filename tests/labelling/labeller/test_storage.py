@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -21,6 +23,16 @@ def test_a_loaded_model_gives_the_same_answers(tmp_path, method):
     pd.testing.assert_frame_equal(loaded.label(table[50:]), model.label(table[50:]))
     assert (loaded.columns_, loaded.extra_) == (model.columns_, {"column": "animal"})
     assert loaded.validation_.accuracy == model.validation_.accuracy
+
+
+def test_loading_imports_no_torch_and_leaves_its_adapter_usable(tmp_path):
+    X, y = groups([10, 10])
+    Labeller().fit(X, first(y, 8)).save(tmp_path / "model")
+    script = (
+        "import sys, shda; shda.Labeller.load(sys.argv[1]); assert 'torch' not in sys.modules;"
+        "import sklearn.externals.array_api_compat.torch"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "model"], check=True)
 
 
 def test_a_users_class_is_not_saved_and_the_old_file_stays(tmp_path):
