@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from shda.methods.graph_self_training.neighbours import Index, interpolate, nearest, random_walk
+from shda.core.neighbours import Index, nearest
+from shda.methods.graph_self_training.weights import interpolate, random_walk
 
 
 def points(n_rows, width=4, seed=0):

@@ -17,9 +17,9 @@ from shda.core.labels import UNLABELLED
 from shda.core.problem import Problem, Shared
 from shda.labelling.labeller.space import Space
 from shda.methods.graph_self_training import GraphSelfTraining, best_factor, check_scores
-from shda.methods.graph_self_training.neighbours import interpolate
 from shda.methods.graph_self_training.propagation import propagate
 from shda.methods.graph_self_training.views import choose_scaling
+from shda.methods.graph_self_training.weights import interpolate
 
 FOLDS = 5
 PROBES = 1000

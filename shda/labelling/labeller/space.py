@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 
 from shda.core.arrays import sample_rows, unit_rows
-from shda.methods.graph_self_training.neighbours import Index, nearest
+from shda.core.neighbours import Index, nearest
 from shda.methods.graph_self_training.tuning import Tuning
 from shda.methods.graph_self_training.views import (
     NARROW,

@@ -16,7 +16,7 @@ MARK = "shda-labeller"
 PACKAGES = (
     *["shda.labelling.labeller.", "shda.methods.", "sklearn._loss.", "sklearn.calibration."],
     *["sklearn.ensemble.", "sklearn.metrics.", "sklearn.neighbors.", "sklearn.neural_network."],
-    "sklearn.tree.",
+    *["sklearn.tree.", "shda.core.neighbours."],
 )
 """Besides the estimators that skops trusts, the classes of these packages, which hold data."""
 

@@ -10,10 +10,10 @@ from shda.core.problem import Problem, Shared
 from shda.errors import InputError
 from shda.methods.base import SoftmaxEstimator
 from shda.methods.graph_self_training.graph import Graph
-from shda.methods.graph_self_training.neighbours import interpolate
 from shda.methods.graph_self_training.propagation import propagate
 from shda.methods.graph_self_training.tuning import Tuning
 from shda.methods.graph_self_training.views import Scaling, choose_scaling
+from shda.methods.graph_self_training.weights import interpolate
 
 MAX_SCORES = 100_000_000
 """The most rows × classes."""

@@ -6,9 +6,10 @@ import numpy as np
 from sklearn.kernel_approximation import Nystroem
 
 from shda.core.arrays import unit_rows
-from shda.methods.graph_self_training.neighbours import Index, Neighbours, interpolate, random_walk
+from shda.core.neighbours import Index, Neighbours
 from shda.methods.graph_self_training.tuning import Tuning
 from shda.methods.graph_self_training.views import Embedding, Scaling
+from shda.methods.graph_self_training.weights import interpolate, random_walk
 
 
 class Locator:

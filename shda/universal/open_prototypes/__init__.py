@@ -53,7 +53,8 @@ class OpenPrototypes(UniversalEstimator):
        to *bold*, as shares of the way from that level up to k. It never passes the *source_loss*
        quantile of the source rows' cosines, so weak features reject little.
 
-    It has no random outcome. Of a domain above 20,000 rows, a fixed sample forms the graph.
+    It has no random outcome. Of a domain above 20,000 rows, a fixed sample forms the graph, and
+    beyond 8,192 rows the search for neighbours is approximate.
 
     Parameters
     ----------

@@ -2,25 +2,33 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.neighbors import NearestNeighbors
 
 from shda.core.arrays import sparse_rows
+from shda.core.neighbours import Index, take
 
 # A row that is near no other keeps to itself.
 OWN_WEIGHT = 1e-3
 ROUNDS = 20
 
 
-def nearest(
-    rows: np.ndarray, count: int, queries: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Distances and indices of the ``count`` rows nearest to each query, or to each other row."""
-    # Among equal rows the first would win, and those are all of one domain or class.
-    order = np.random.default_rng(0).permutation(len(rows))
-    index = NearestNeighbors(algorithm="brute").fit(rows[order])
-    distances, found = index.kneighbors(queries, min(count, len(rows) - (queries is None)))
-    back = np.argsort(order) if queries is None else slice(None)
-    return distances[back], order[found][back]
+class Search:
+    """Finds the distances and indices of the nearest among some rows."""
+
+    def __init__(self, rows: np.ndarray) -> None:
+        # Among equal rows the first would win, and those are all of one domain or class.
+        self.rows, self.order = rows, np.random.default_rng(0).permutation(len(rows))
+        self.index = Index(rows[self.order])
+
+    def nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        found = self.index.query(queries, count)
+        return np.sqrt(found.squared), self.order[found.rows]
+
+    def others(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The same for each of the rows themselves, without that row."""
+        distances, indices = self.nearest(self.rows, count + 1)
+        is_own = indices == np.arange(len(indices))[:, None]
+        kept = is_own.argsort(axis=1, kind="stable")[:, :-1]
+        return take(distances, kept), take(indices, kept)
 
 
 def links(indices: np.ndarray, width: int) -> sparse.csr_array:
@@ -32,7 +40,8 @@ class Graph:
 
     def __init__(self, rows: np.ndarray, neighbours: int, power: float) -> None:
         self.rows, self.neighbours, self.power = rows, neighbours, power
-        found = nearest(rows, neighbours + 1, rows)
+        self.search = Search(rows)
+        found = self.search.nearest(rows, neighbours + 1)
         self.own_shares = self._shares(*found)
         weights = self._affinity(*found)
         own = sparse.diags_array(OWN_WEIGHT - weights.diagonal())
@@ -48,12 +57,12 @@ class Graph:
 
     def shares(self, queries: np.ndarray) -> sparse.csr_array:
         """The weights by which other rows average their neighbours among the graph's."""
-        return self._shares(*nearest(self.rows, self.neighbours + 1, queries))
+        return self._shares(*self.search.nearest(queries, self.neighbours + 1))
 
     def _shares(self, distances: np.ndarray, indices: np.ndarray) -> sparse.csr_array:
         weights = self._affinity(distances, indices)
         return sparse.csr_array(weights / (OWN_WEIGHT + weights.sum(axis=1))[:, None])
 
     def _affinity(self, distances: np.ndarray, indices: np.ndarray) -> sparse.csr_array:
-        cosines = np.maximum(1 - distances.astype(np.float32) ** 2 / 2, 0)
+        cosines = np.maximum(1 - distances**2 / 2, 0)
         return sparse_rows(cosines**self.power, indices, len(self.rows))

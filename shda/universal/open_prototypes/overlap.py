@@ -7,7 +7,7 @@ import numpy as np
 
 from shda.core.arrays import evenly_spaced, sparse_rows, unit_rows
 from shda.universal.open_prototypes.constants import Constants
-from shda.universal.open_prototypes.graph import Graph, links, nearest
+from shda.universal.open_prototypes.graph import Graph, Search, links
 
 FOLDS = 5
 GRID = 1024
@@ -34,8 +34,8 @@ def alignment(
 def offset_direction(target: np.ndarray, source: np.ndarray) -> np.ndarray:
     """The mean direction from source rows to target rows that are their mutual neighbours."""
     target, source = evenly_spaced(target, TESTED_ROWS), evenly_spaced(source, TESTED_ROWS)
-    forth = links(nearest(target, TESTED_NEIGHBOURS, source)[1], len(target))
-    back = links(nearest(source, TESTED_NEIGHBOURS, target)[1], len(source))
+    forth = links(Search(target).nearest(source, TESTED_NEIGHBOURS)[1], len(target))
+    back = links(Search(source).nearest(target, TESTED_NEIGHBOURS)[1], len(source))
     pairs = forth.minimum(back.T)
     return unit_rows((pairs.sum(axis=0) @ target - pairs.sum(axis=1) @ source)[None])[0]
 
@@ -58,7 +58,7 @@ def segregation(target: np.ndarray, source: np.ndarray) -> float:
     rows = np.vstack([target, source])
     # Many equal rows would all choose the same few, and have hardly any mutual neighbours.
     rows += np.random.default_rng(0).random(rows.shape, np.float32) / GRID
-    _, indices = nearest(rows, TESTED_NEIGHBOURS)
+    _, indices = Search(rows).others(TESTED_NEIGHBOURS)
     n, graph = len(target), links(indices, len(indices))
     of_source, of_target = graph.minimum(graph.T)[n:, :n].nonzero()
     if len(of_source) < LEAST_PAIRS:
@@ -73,7 +73,8 @@ class OverlapRule:
 
     def __init__(self, graph: Graph, y: np.ndarray, constants: Constants) -> None:
         n = len(graph.rows) - len(y)
-        self.graph, self.source, self.y, self.constants = graph, graph.rows[n:], y, constants
+        self.graph, self.y, self.constants = graph, y, constants
+        self.source = Search(graph.rows[n:])
         folds = np.zeros((len(graph.rows), FOLDS), np.float32)
         folds[n + np.argsort(y, kind="stable"), np.arange(len(y)) % FOLDS] = 1
         densities = graph.smooth(folds, constants.reach)
@@ -82,19 +83,19 @@ class OverlapRule:
         # Without its own fold, a source row scores as a known target row would.
         around = graph.own_shares[n:]
         others = ((around @ densities) * (1 - folds[n:])).sum(axis=1) / (FOLDS - 1)
-        _, held_out = self._judge(others, *nearest(self.source, graph.neighbours))
+        _, held_out = self._judge(others, *self.source.others(graph.neighbours))
         # A class counts by the odds of target rows in it, so one that the target lacks does not.
         share = np.bincount(y, around[:, :n].sum(axis=1)) / np.bincount(y)
         self.fitted = self._judge(
             graph.own_shares[:n] @ self.density,
-            *nearest(self.source, graph.neighbours, graph.rows[:n]),
+            *self.source.nearest(graph.rows[:n], graph.neighbours),
         )
         self.threshold = cheapest_cut(self.fitted[1], held_out, (share / (1 - share))[y], constants)
 
     def judge(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's class and score."""
         density = self.graph.shares(rows) @ self.density
-        return self._judge(density, *nearest(self.source, self.graph.neighbours, rows))
+        return self._judge(density, *self.source.nearest(rows, self.graph.neighbours))
 
     def _judge(
         self, density: np.ndarray, distances: np.ndarray, indices: np.ndarray

@@ -1,13 +1,14 @@
-"""Nearest neighbours in time linear in the rows, and the weights that are built on them."""
+"""Nearest neighbours in time linear in the rows."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import gen_batches
 
-from shda.core.arrays import sample_rows, sparse_rows
+from shda.core.arrays import sample_rows
 
 EXACT_ROWS = 8192
 CELL_ROWS = 512
@@ -82,7 +83,9 @@ def nearest(queries: np.ndarray, points: np.ndarray, k: int) -> Neighbours:
 def k_means(points: np.ndarray, n_cells: int) -> np.ndarray:
     sample = sample_rows(points, 40 * n_cells)
     model = KMeans(n_cells, init="random", n_init=1, max_iter=8, random_state=0)
-    return model.fit(sample).cluster_centers_
+    # Equal rows leave cells empty, which does no harm.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return model.fit(sample).cluster_centers_
 
 
 def group(cells: np.ndarray, n_cells: int) -> list[np.ndarray]:
@@ -93,43 +96,3 @@ def group(cells: np.ndarray, n_cells: int) -> list[np.ndarray]:
 
 def take(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return np.take_along_axis(values, columns, axis=1)
-
-
-def random_walk(found: Neighbours, k: int, decay: float) -> sparse.csr_array:
-    """Return the transition matrix of a symmetric graph that joins each point to ``k`` others.
-
-    ``found`` holds the neighbours of the points themselves, more than ``k`` if possible. In many
-    dimensions a few hubs are near to everything, so distances are first divided by the local
-    scale of the neighbour.
-    """
-    n_points = len(found.rows)
-    if n_points == 1:
-        return sparse.eye_array(1, dtype=np.float32, format="csr")
-    rows, squared = found.rows[:, 1:], found.squared[:, 1:] + resolution(found)
-    scale = np.sqrt(squared[:, :k].mean(axis=1))
-    corrected = squared / scale[rows]
-    best = corrected.argsort(axis=1)[:, :k]
-    corrected = take(corrected, best)
-    weights = np.exp(-decay * corrected / corrected[:, -1:]).astype(np.float32)
-    graph = sparse_rows(weights, take(rows, best), n_points)
-    # An edge that both ends chose counts four times as much as a one-sided one.
-    graph = graph + graph.T + 2 * graph.multiply(graph.T).sqrt()
-    damping = sparse.diags_array(graph.sum(axis=1) ** -0.5)
-    graph = damping @ graph @ damping
-    return sparse.csr_array(sparse.diags_array(1 / graph.sum(axis=1)) @ graph, dtype=np.float32)
-
-
-def interpolate(found: Neighbours, scores: np.ndarray) -> np.ndarray:
-    """Shepard's interpolation: a query that equals a point takes nearly all from that point.
-
-    The weights fall to almost zero at the last neighbour, so a tie there changes nothing.
-    """
-    squared = found.squared + resolution(found) + 1e-3 * found.squared[:, -1:]
-    weights = squared[:, -1:] / squared - 1 + 1e-6
-    weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-    return sparse_rows(weights, found.rows, len(scores)) @ scores
-
-
-def resolution(found: Neighbours) -> float:
-    """The squared distance below which rounding errors matter."""
-    return 100 * float(np.finfo(found.squared.dtype).eps)
