@@ -37,7 +37,7 @@ CACHE_LOGS = f"{CACHE}/logs"
 # A scheduler gives a job its GPU whole.
 JOBS_PER_GPU = 1 if workflow.remote_exec else plan.config.jobs_per_gpu
 
-DRAWING = ["shda.jobs.draw", "shda.plots.universal", "matplotlib.backends.backend_pdf"]
+DRAWING = ["shda.jobs.draw", "matplotlib.backends.backend_pdf"]
 
 
 @cache
@@ -51,7 +51,7 @@ def preload():
             modules |= {"shda.jobs.train", *ours}
             modules |= {"torch"} if step(one.wildcards).arguments["block"].device else set()
         elif any(path.endswith(".png") for path in one.output):
-            modules.update(DRAWING)
+            modules |= {*DRAWING, outputs.figures[one.wildcards.name].function}
         elif any(path.endswith(".csv") for path in one.output):
             modules |= {"shda.jobs.publish", "shda.analysis.tables"}
     start.preload(sorted(name.partition(":")[0] for name in modules))
