@@ -28,9 +28,10 @@ class Grams:
         self.grams = counter.get_feature_names_out()[commonest].astype(str)
         self.tfidf = TfidfTransformer(sublinear_tf=True)
         weighted = self.tfidf.fit_transform(counts[:, commonest])
-        self.axes = randomized_svd(weighted, min(WIDTH, *weighted.shape), n_iter=3, random_state=0)[
-            2
-        ].T
+        width = min(WIDTH, *weighted.shape)
+        _, values, axes = randomized_svd(weighted, width, n_iter=3, random_state=0)
+        # Along the other axes rows differ only by rounding, on which a forest would still split.
+        self.axes = axes[values > 1e-4 * values[0]].T
 
     def __call__(self, texts: np.ndarray) -> np.ndarray:
         counts, words = count_words(texts)

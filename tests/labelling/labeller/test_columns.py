@@ -13,6 +13,7 @@ from shda import InputError, Labeller
 from shda.labelling.labeller import encoding, text
 from shda.labelling.labeller.columns import Column, as_numbers, kind_of
 from shda.labelling.labeller.encoding import TableEncoder
+from shda.labelling.labeller.text import Grams
 from tests.labelling.labeller.problems import column, first, groups, mixed
 
 
@@ -170,3 +171,9 @@ def test_a_sentence_model_knows_synonyms():
     table = pd.DataFrame({"a": ["my dog is ill", "a car broke down", "our puppy feels sick"]})
     vectors = encoder(table, name)(table)
     assert vectors[0] @ vectors[2] > 2 * vectors[0] @ vectors[1]
+
+
+def test_a_text_has_no_feature_that_is_only_rounding():
+    texts = np.array([f"{a} {b}" for a in ("ab", "cd", "ef") for b in ("gh", "ij", "kl")])
+    # Nine texts, each the sum of two words out of three and three, span five directions.
+    assert Grams(texts)(texts).shape == (9, 5)
