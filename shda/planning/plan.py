@@ -12,7 +12,7 @@ from shda.errors import InputError
 from shda.planning import checks
 from shda.planning.choices import Choice, check_estimators, choose
 from shda.planning.config import load
-from shda.planning.datasets import Datasets
+from shda.planning.datasets import TRIALS_PER_SPLIT_FILE, Datasets
 from shda.planning.files import DataFile, State
 from shda.planning.keys import code_digest, data_digest, digest, slug
 from shda.planning.series import Axis, Series
@@ -68,6 +68,10 @@ class Plan:
         names = dict.fromkeys(names if study.fixed else names + self.config.also)
         choices = [choose(name, self.config, study.kind.methods) for name in names]
         trials = [str(trial) for trial in range(options.trials or self.config.trials)]
+        # A job that plans again, as a cluster's does, must find its splits by their key alone.
+        for task in tasks if study.kind.labels_target else ():
+            for first in range(0, len(trials), TRIALS_PER_SPLIT_FILE):
+                self.data.splits(task.target, first)
         if tasks:
             self.tasks[study.name] = tasks
             self.results[study.name] = [

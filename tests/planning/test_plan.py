@@ -237,3 +237,11 @@ def test_every_function_that_a_study_or_a_rule_names_exists():
 def test_the_documented_schema_is_current():
     path = ROOT / "workflow/schemas/config.schema.yaml"
     assert read_yaml(path) == Config.model_json_schema(), "Run `make schema`."
+
+
+@pytest.mark.parametrize("name", ["config", "paper", "universal"])
+def test_a_job_that_plans_again_finds_every_file_by_its_name(here, name):
+    config = read_yaml(ROOT / f"config/{name}.yaml") | {"trials": 12}
+    first, again = Plan(config), Plan(config)
+    inputs = set(first.with_inputs(first.run_files())) - set(first.run_files())
+    assert {again.step_of(path).path for path in inputs} == inputs

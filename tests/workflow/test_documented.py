@@ -1,4 +1,4 @@
-"""The tutorial and the pages on one's own data and methods, followed as written."""
+"""The tutorial and the guides, followed as written."""
 
 import re
 import subprocess
@@ -9,7 +9,7 @@ import yaml
 from typer.testing import CliRunner
 
 from shda.cli import app
-from tests.workflows import ROOT, fill_cache, snakemake
+from tests.workflows import ROOT, fill_cache, snakemake, tiny
 
 
 def blocks(page, language):
@@ -81,3 +81,15 @@ def test_a_network_gets_a_leaderboard_a_sweep_an_ablation_and_a_label_budget(her
     assert swept[0] != swept[0.1]
     for name in ("sweep", "label_budget", "training"):
         assert (here / f"results/bench/figures/{name}.pdf").exists()
+
+
+def test_the_workflow_as_a_module_publishes_a_failed_run_and_exits_with_it(here):
+    module = re.search(r"```\n(module.*?)```", (ROOT / "docs/cluster.md").read_text(), re.S)[1]
+    (here / "Snakefile").write_text(module.replace("path/to/shda", str(ROOT)))
+    (here / "spies.py").write_text((ROOT / "tests/jobs/spies.py").read_text())
+    config = tiny(["svmt", "spies:Unstable"], trials=3)
+    # Without the profile each job starts Snakemake again, so leave only a few to do.
+    fill_cache(tiny(["svmt"], trials=3))
+    printed = snakemake(here, config, "shda_runs_comparison", succeeds=False)
+    assert "1 of spies:Unstable's runs" in printed
+    assert pd.read_csv(here / "results/tiny/tables/runs_comparison.csv").accuracy.count() == 5

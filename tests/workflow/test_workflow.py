@@ -167,16 +167,6 @@ def test_the_rule_graph_draws_the_paper(here):
     assert {*pairwise(path.split()), ("noise", "train_neural")} <= edges
 
 
-def test_the_workflow_runs_as_a_module(here):
-    (here / "Snakefile").write_text(
-        f"module shda:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n    config: config\n\n"
-        "use rule * from shda as shda_*\n"
-    )
-    fill_cache(tiny(["svmt"]))
-    snakemake(here, tiny(["svmt"], trials=3), "shda_runs_comparison")
-    assert len(pd.read_csv(here / "results/tiny/tables/runs_comparison.csv")) == 3
-
-
 @pytest.mark.parametrize("threads", [1, 2], ids=["Ctrl-C", "kill -9 of Snakemake alone"])
 def test_a_job_has_its_threads_and_ends_with_snakemake(here, threads):
     (here / "slow.py").write_text(SLOW)
