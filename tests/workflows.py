@@ -55,6 +55,11 @@ def comparison(*tasks):
     return {"comparison": {"tasks": [task.split(">") for task in tasks]}}
 
 
+def blocks(page, language):
+    """The fenced examples of a page under docs/."""
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+
+
 def checkout(folder):
     """A copy of the project, whose code a test may edit."""
     for name in ("shda", "workflow", "config", "profiles"):

@@ -9,11 +9,7 @@ import yaml
 from typer.testing import CliRunner
 
 from shda.cli import app
-from tests.workflows import ROOT, fill_cache, snakemake, tiny
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+from tests.workflows import ROOT, blocks, fill_cache, snakemake, tiny
 
 
 def test_the_tutorial(here):
