@@ -11,14 +11,11 @@ studies:
   uda_w0: {benchmarks: *office31}
   uda_analysis: &task {task: [office31_amazon, office31_dslr], split: office31}
   # Sizes are common, source-private and target-private classes.
-  # The paper does not say which w0 its sweeps have, so Figure 9 has both.
-  uda_private: &fig09
+  # The paper does not say which w0 its sweeps have, so these have both.
+  uda_private: &sweep
     <<: *task
     methods: [source_only, suan, suan_w0_0, open_prototypes]
     sizes: [[10, 21, 0], [10, 15, 6], [10, 10, 11], [10, 0, 21]]
-  uda_common: {<<: *fig09, sizes: [[0, 15, 16], [10, 10, 11], [20, 5, 6], [31, 0, 0]]}
-  uda_target_size: &fig10
-    <<: *task
-    methods: [source_only, suan, open_prototypes]
-    sizes: [[10, 5, 0], [10, 5, 5], [10, 5, 10], [10, 5, 16]]
-  uda_overlap: {<<: *fig10, sizes: [[0, 15, 15], [5, 10, 10], [10, 5, 5], [15, 0, 0]]}
+  uda_common: {<<: *sweep, sizes: [[0, 15, 16], [10, 10, 11], [20, 5, 6], [31, 0, 0]]}
+  uda_target_size: {<<: *sweep, sizes: [[10, 5, 0], [10, 5, 5], [10, 5, 10], [10, 5, 16]]}
+  uda_overlap: {<<: *sweep, sizes: [[0, 15, 15], [5, 10, 10], [10, 5, 5], [15, 0, 0]]}
