@@ -11,7 +11,7 @@ studies:
   uda_w0: {benchmarks: *office31}
   uda_analysis: &task {task: [office31_amazon, office31_dslr], split: office31}
   # Sizes are common, source-private and target-private classes.
-  # The paper does not say which w0 its sweeps have, so these have both.
+  # The paper has w0 = 1 on Office-31, but does not restate it for the sweeps. These have both values.
   uda_private: &sweep
     <<: *task
     methods: [source_only, suan, suan_w0_0, open_prototypes]

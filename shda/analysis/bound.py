@@ -4,8 +4,9 @@
 
 The paper's two properties concern the complexity term. With the common and source classes
 fixed, it grows with the target's classes until they are as many as the source's, and is flat
-beyond (Property 1). It falls as the common classes grow (Property 2). At the paper's sample size
-it exceeds 1, so only its shape can be compared with experiments.
+beyond (Property 1). It falls as the common classes grow, once there are e / 2 common rows
+(Property 2). At the paper's sample size it exceeds 1, so only its shape can be compared with
+experiments.
 
 The ``paper`` form counts the common rows of the domain that has more of them. The deviation is
 in fact governed by the domain that has fewer, which is the ``sound`` form. That keeps Property 2,
